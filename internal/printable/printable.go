@@ -1,0 +1,21 @@
+// Package printable keeps recorded text from acting on a terminal or disguising itself.
+package printable
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Line returns text as one line: line breaks and tabs become spaces, and control characters,
+// direction overrides and invalid bytes become U+FFFD.
+func Line(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\r' || r == '\t' || r == '\u2028' || r == '\u2029':
+			return ' '
+		case unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

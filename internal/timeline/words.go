@@ -1,0 +1,91 @@
+package timeline
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// Answer words what came back, such as "202 Accepted" or, with a step's detail, "200 InProgress".
+func Answer(call analyze.Call, detail string) string {
+	if call.Status == 0 {
+		return failureWords[call.Failure]
+	}
+	if detail == "" {
+		detail = http.StatusText(int(call.Status))
+	}
+	answer := strings.TrimSpace(strconv.Itoa(int(call.Status)) + " " + detail)
+	if call.Failure != trace.NoFailure {
+		answer += ", then " + failureWords[call.Failure]
+	}
+	if call.Uncertain {
+		answer += " (pairing uncertain)"
+	}
+	return answer
+}
+
+var failureWords = map[trace.Failure]string{
+	trace.NoFailure:      "no answer",
+	trace.TransportError: "connection failed",
+	trace.Cancelled:      "client hung up",
+	trace.Unanswered:     "no answer",
+	trace.NotLogged:      "answer not logged",
+}
+
+// Outcome words how a delete ended, such as "still exists".
+func Outcome(s *analyze.Sequence) string {
+	if s.InProgress {
+		return "in progress"
+	}
+	return strings.ReplaceAll(string(s.Outcome), "-", " ")
+}
+
+// Mark is the sign that tells a sequence's standing without colour.
+func Mark(s *analyze.Sequence) string {
+	switch {
+	case s.Severity() == analyze.Error:
+		return "✗"
+	case s.Severity() == analyze.Warning:
+		return "!"
+	case s.InProgress:
+		return "…"
+	case !EndedWell(s):
+		return "?"
+	}
+	return "✓"
+}
+
+// Fault words who can fix a finding, such as "the service (Microsoft.Chaos, api-version 2023-11-01)".
+func Fault(s *analyze.Sequence, finding analyze.Finding) string {
+	switch finding.Fault {
+	case analyze.Client:
+		return "the provider or its SDK"
+	case analyze.Configuration:
+		return "the configuration"
+	case analyze.Undetermined:
+		return "undetermined"
+	}
+	switch {
+	case s.API.Service == "":
+		return "the service"
+	case s.API.Version == "":
+		return "the service (" + s.API.Service + ")"
+	}
+	return "the service (" + s.API.Service + ", api-version " + s.API.Version + ")"
+}
+
+// Clause words what a finding rests on.
+func Clause(finding analyze.Finding) string {
+	if finding.Clause.Text == "" {
+		return "our own judgement; no published clause applies"
+	}
+	return finding.Clause.Text
+}
+
+// Phase words a span of the waterfall.
+func Phase(phase analyze.Phase) string {
+	return [...]string{"waiting", "refused", "reported done", "still there", "gone"}[phase]
+}
