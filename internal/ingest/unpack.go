@@ -1,0 +1,41 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Limits on what a gzip or zip file may expand to. Real logs shrink up to about 100 times.
+const (
+	maxUnpacked = 16 << 30
+	maxRatio    = 500
+	// ratioFrom is the size below which any ratio is harmless.
+	ratioFrom = 64 << 20
+)
+
+var errBomb = fmt.Errorf("this file expands past the limit of %d GiB, or of %d times its size; if it is a real trace, unpack it and name the result", maxUnpacked>>30, maxRatio)
+
+// An unpacker reads decompressed bytes within the limits. Damage ends the stream early, so that what
+// came before it can still be used.
+type unpacker struct {
+	r        io.Reader
+	packed   func() int64
+	unpacked int64
+	damaged  bool
+}
+
+func (u *unpacker) Read(p []byte) (int, error) {
+	if u.damaged {
+		return 0, io.EOF
+	}
+	if u.unpacked > maxUnpacked || u.unpacked > ratioFrom && u.unpacked/maxRatio > u.packed() {
+		return 0, errBomb
+	}
+	n, err := u.r.Read(p)
+	u.unpacked += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
+		u.damaged, err = true, io.EOF
+	}
+	return n, err
+}
