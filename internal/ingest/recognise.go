@@ -5,15 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/deletetrace/deletetrace/internal/har"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -84,16 +81,3 @@ func scanText(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	return scan(text, each)
 }
 
-var harStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\s*"log"\s*:\s*\{\s*"(version|creator|browser|pages|entries|comment|_\w+)"`)
-})
-
-// formatOf returns the reader for a text, and where its document starts beneath any prose or fence.
-func formatOf(head []byte) (scan scanFunc, start int) {
-	if at := harStart().FindIndex(head); at != nil {
-		return readAhead(har.Scan), at[0]
-	}
-	return func(io.Reader, func(*trace.Exchange)) (trace.Run, error) {
-		return trace.Run{}, errors.New("this text is not a HAR")
-	}, 0
-}

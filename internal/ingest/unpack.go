@@ -4,6 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/deletetrace/deletetrace/internal/har"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // Limits on what a gzip or zip file may expand to. Real logs shrink up to about 100 times.
@@ -38,4 +44,32 @@ func (u *unpacker) Read(p []byte) (int, error) {
 		u.damaged, err = true, io.EOF
 	}
 	return n, err
+}
+
+// unzipBodies undoes the gzip that cassettes, and the HARs of some proxies, leave on a response's body.
+func unzipBodies(scan scanFunc) scanFunc {
+	return func(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+		var unzip gzip.Reader
+		return scan(r, func(e *trace.Exchange) {
+			body := &e.Response.Body
+			if strings.HasPrefix(body.Text, gzipMagic) && strings.Contains(e.Response.Header.Get("Content-Encoding"), "gzip") {
+				*body = unzipBody(&unzip, body.Text)
+			}
+			each(e)
+		})
+	}
+}
+
+func unzipBody(unzip *gzip.Reader, packed string) trace.Body {
+	var text strings.Builder
+	limit := min(int64(len(packed))*maxRatio, har.MaxEntry)
+	err := unzip.Reset(strings.NewReader(packed))
+	if err == nil {
+		_, err = io.CopyN(&text, unzip, limit)
+	}
+	body := trace.NewBody(text.String())
+	if !errors.Is(err, io.EOF) {
+		body.Loss = trace.Cut
+	}
+	return body
 }

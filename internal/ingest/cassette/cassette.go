@@ -1,0 +1,116 @@
+// Package cassette reads the HTTP recordings of test suites: go-vcr, vcrpy, Ruby VCR and Azure's
+// test proxy.
+package cassette
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// MaxSize is the largest cassette that is read. Unlike a log or HAR, it is held in memory.
+const MaxSize = 64 << 20
+
+var (
+	errTooBig = fmt.Errorf("this cassette is larger than the limit of %d MiB; split it by test", MaxSize>>20)
+	errEmpty  = errors.New("this cassette holds no requests; record the test again")
+)
+
+// A node is a value of a YAML or JSON document. One that is missing is empty.
+type node interface {
+	// get returns the member of a mapping.
+	get(key string) node
+	// each calls visit with the members of a mapping, or the items of a list.
+	each(visit func(key string, value node))
+	// text returns a scalar's content, and false for anything else.
+	text() (string, bool)
+	// json returns an object or array that a JSON cassette holds in place of a body.
+	json() string
+}
+
+// A parser hands over a document's interactions. It returns a damage if it could not reach the end.
+type parser func(document []byte, visit func(node)) error
+
+// A damage ends the sentence "The cassette ...". It never quotes the file, which can hold secrets.
+type damage string
+
+func (d damage) Error() string { return "this cassette " + string(d) + "; copy or record it again" }
+
+const cutShort damage = "is cut short"
+
+// ScanYAML hands each interaction of a YAML cassette to each. r starts at the line of the top-level
+// key that holds them.
+func ScanYAML(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+	return scan(r, parseYAML, each)
+}
+
+// ScanJSON hands each interaction of a JSON cassette to each.
+func ScanJSON(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+	return scan(r, parseJSON, each)
+}
+
+func scan(r io.Reader, parse parser, each func(*trace.Exchange)) (trace.Run, error) {
+	document, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	if err != nil {
+		return trace.Run{}, err
+	}
+	if len(document) > MaxSize {
+		return trace.Run{}, errTooBig
+	}
+
+	var (
+		run               trace.Run
+		clock             clockWatch
+		count, incomplete int
+	)
+	err = parse(document, func(interaction node) {
+		e, format := exchangeOf(interaction)
+		if e.Request.Method == "" || e.Request.URL == "" || e.Response.Status <= 0 {
+			incomplete++
+			return
+		}
+		count++
+		e.ID, run.Format = count, format
+		clock.see(e.Start)
+		each(e)
+	})
+	harm, damaged := errors.AsType[damage](err)
+	switch {
+	case err != nil && (!damaged || count == 0):
+		return trace.Run{}, err
+	case count == 0 && incomplete > 0:
+		return trace.Run{}, damage("holds no request with its response")
+	case count == 0:
+		return trace.Run{}, errEmpty
+	case damaged:
+		run.Notes = append(run.Notes, fmt.Sprintf("The cassette %s; nothing after interaction %d could be read.", string(harm), count))
+	case incomplete > 0:
+		run.Notes = append(run.Notes, fmt.Sprintf("Interactions that are cut, or lack a request or a response, were left out: %d.", incomplete))
+	}
+	run.Gaps, run.Clock = len(run.Notes) > 0, clock.kind()
+	return run, nil
+}
+
+// A clockWatch finds out whether a cassette's times mean anything. Some recorders remove them all, and
+// some replace them with a constant.
+type clockWatch struct {
+	last  time.Time
+	moves bool
+}
+
+func (c *clockWatch) see(t time.Time) {
+	if !t.IsZero() {
+		c.moves = c.moves || !c.last.IsZero() && !t.Equal(c.last)
+		c.last = t
+	}
+}
+
+func (c *clockWatch) kind() trace.Clock {
+	if c.moves {
+		return trace.RoughClock
+	}
+	return trace.NoClock
+}
