@@ -1,0 +1,163 @@
+// Package logline recovers the line that Terraform printed from what CI systems, wrappers and
+// terminals made of it. It does not allocate, since it sees every line of very large logs.
+package logline
+
+import "bytes"
+
+// A Line is one line without its colours, prefixes and line ending.
+type Line struct {
+	// Text keeps the indentation that Terraform gave it.
+	Text []byte
+	// Unit names the Terragrunt unit or the job that printed the line, if a prefix did.
+	Unit []byte
+}
+
+// Clean strips a raw line, which it overwrites.
+func Clean(raw []byte) Line {
+	for len(raw) > 0 && (raw[len(raw)-1] == '\n' || raw[len(raw)-1] == '\r') {
+		raw = raw[:len(raw)-1]
+	}
+	line := Line{Text: uncolour(raw)}
+	for len(line.Text) > 0 && line.cutPrefix() {
+		continue
+	}
+	return line
+}
+
+// maxLabel bounds the search for the end of a job's, step's or unit's name.
+const maxLabel = 200
+
+// cutPrefix removes the outermost prefix, if there is one.
+func (l *Line) cutPrefix() bool {
+	text := l.Text
+	if text[0] == ' ' && StampLen(text[1:]) > 0 { // Schematics
+		text = text[1:]
+	}
+	if n := StampLen(text); n > 0 {
+		if n < len(text) && LevelLen(text[n+1:]) > 0 {
+			l.Text = text
+			return false // the stamp is the log's own
+		}
+		return l.skip(text, n+streamLen(text[n:]))
+	}
+	if n := clockLen(text); n > 0 {
+		return l.cutClock(text, n)
+	}
+	switch text[0] {
+	case '{', '<', '"', ' ':
+		return false
+	case '[':
+		return l.cutBrackets()
+	case '>': // a Markdown quotation
+		return l.skip(text, 1)
+	}
+	for _, mark := range [...]string{"\ufeff", "##[error]", "##[warning]", "##[debug]", "##[section]", "##[group]", "::debug::"} {
+		if Matches(text, mark) {
+			l.Text = text[len(mark):]
+			return true
+		}
+	}
+	return l.cutLabel()
+}
+
+// skip drops n bytes and the space after them. It refuses a prefix that no space ends.
+func (l *Line) skip(text []byte, n int) bool {
+	if n < len(text) && text[n] != ' ' && text[n] != '\t' {
+		return false
+	}
+	l.Text = text[min(n+1, len(text)):]
+	return true
+}
+
+// streamLen measures what GitLab, Kubernetes, Schematics and Terratest put after their time stamp.
+func streamLen(text []byte) int {
+	for _, shape := range [...]string{" 00O", " 00E", " stdout F", " stderr F"} {
+		if Matches(text, shape) {
+			return len(shape)
+		}
+	}
+	head := text[:min(len(text), 40)]
+	if Matches(text, " Terraform ") {
+		if bar := bytes.Index(head, []byte(" |")); bar > 0 {
+			return bar + 2
+		}
+	}
+	for _, file := range [...]string{" logger.go:", " command.go:"} {
+		if Matches(text, file) {
+			return len(file) + bytes.IndexByte(head[len(file):], ':') + 1
+		}
+	}
+	return 0
+}
+
+// cutClock removes Jenkins's "15:04:05  " and Terragrunt's "15:04:05.000 STDOUT [unit] tofu: ".
+func (l *Line) cutClock(text []byte, n int) bool {
+	if n < len(text) && LevelLen(text[n+1:]) > 0 || !l.skip(text, n) {
+		return false
+	}
+	if Matches(l.Text, "STDOUT ") || Matches(l.Text, "STDERR ") {
+		l.Text = l.Text[len("STDOUT "):]
+		if Matches(l.Text, "[") {
+			l.cutBrackets()
+		}
+		if program, _, ok := bytes.Cut(l.Text[:min(len(l.Text), maxLabel)], []byte(":")); ok && bytes.IndexByte(program, ' ') < 0 {
+			l.skip(l.Text, len(program)+1)
+		}
+	} else if n == len("15:04:05") && Matches(l.Text, " ") && !Matches(l.Text, "  |") {
+		l.Text = l.Text[1:]
+	}
+	return true
+}
+
+// cutBrackets removes "[2006-01-02T15:04:05.000Z] ", "[15:04:05] " or "[unit] ".
+func (l *Line) cutBrackets() bool {
+	end := bytes.IndexByte(l.Text[:min(len(l.Text), maxLabel)], ']')
+	if end < 2 || LevelLen(l.Text) > 0 {
+		return false
+	}
+	label := l.Text[1:end]
+	if StampLen(label) > 0 || clockLen(label) > 0 {
+		return l.skip(l.Text, end+1)
+	}
+	if bytes.ContainsAny(label, `"{[`) || string(label) == "aws-sdk-go" || !l.skip(l.Text, end+1) {
+		return false
+	}
+	l.Unit = label
+	return true
+}
+
+// cutLabel removes a name that leads the line: Compose's "service  | ", the job and step that
+// `gh run view --log` puts before the time, a Terratest test's name, or Terragrunt's key-value fields.
+func (l *Line) cutLabel() bool {
+	head := l.Text[:min(len(l.Text), maxLabel)]
+	if Matches(head, "time=") {
+		fields, message, ok := bytes.Cut(l.Text, []byte(" msg="))
+		if _, unit, named := bytes.Cut(fields, []byte(" prefix=")); ok && named {
+			l.Unit, _, _ = bytes.Cut(unit, []byte(" "))
+		}
+		if ok {
+			l.Text = message
+		}
+		return ok
+	}
+	if tab := bytes.LastIndexByte(head, '\t'); tab > 0 {
+		job, rest, _ := bytes.Cut(l.Text, []byte("\t"))
+		if _, rest, _ = bytes.Cut(rest, []byte("\t")); StampLen(bytes.TrimPrefix(rest, []byte("\ufeff"))) > 0 {
+			l.Unit, l.Text = job, rest
+			return true
+		}
+	}
+	name, rest, _ := bytes.Cut(head, []byte(" "))
+	if len(name) == 0 || name[0] > 'z' || bytes.ContainsAny(name, `:="`) {
+		return false
+	}
+	if Matches(name, "Test") && StampLen(rest) > 0 {
+		l.Unit = name
+		return l.skip(l.Text, len(name))
+	}
+	if bar := bytes.TrimLeft(rest, " "); Matches(bar, "|") && l.skip(l.Text, len(head)-len(bar)+1) {
+		l.Unit = name
+		return true
+	}
+	return false
+}
