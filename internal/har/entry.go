@@ -54,7 +54,10 @@ func (s *scanner) entry() *trace.Exchange {
 
 func (f *entryFacts) restore(e *trace.Exchange, sent, received content) {
 	e.Start, e.End, e.Failure, e.Error = f.Start, f.End, f.Failure, f.Error
-	e.Probe, e.Uncertain, e.Operation, e.Request.Proto = f.Probe, f.Uncertain, f.Operation, f.Proto
+	e.Probe, e.Uncertain, e.Operation = f.Probe, f.Uncertain, f.Operation
+	if f.URL != nil {
+		e.Request.URL = *f.URL
+	}
 	sentText, _ := sent.decoded()
 	receivedText, _ := received.decoded()
 	e.Request.Body = trace.Body{Text: sentText, Size: f.Request.Size, Loss: f.Request.Loss}

@@ -10,6 +10,9 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
+// ZipName is the name of the HAR inside a report's zip.
+const ZipName = "traffic.har"
+
 // factsVersion numbers the meaning of the "_deletetrace" objects. Adding a field leaves it unchanged.
 const factsVersion = 1
 
@@ -27,9 +30,10 @@ type entryFacts struct {
 	Probe     bool          `json:"probe,omitzero"`
 	Uncertain bool          `json:"uncertain,omitzero"`
 	Operation string        `json:"operation,omitempty"`
-	Proto     string        `json:"proto,omitempty"`
-	Request   bodyFacts     `json:"requestBody,omitzero"`
-	Response  bodyFacts     `json:"responseBody,omitzero"`
+	// URL is set when a log gave too little of it for other tools, and the entry holds a stand-in.
+	URL      *string   `json:"url,omitzero"`
+	Request  bodyFacts `json:"requestBody,omitzero"`
+	Response bodyFacts `json:"responseBody,omitzero"`
 	// Address is for people who read the file. Analysis works it out again from Terraform's events.
 	Address string `json:"address,omitempty"`
 }

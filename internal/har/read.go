@@ -71,7 +71,7 @@ func (s *scanner) entries() {
 		e := s.entry()
 		switch {
 		case s.err != nil:
-		case e.Request.Method == "" && e.Request.URL == "" && e.Operation == "":
+		case e.Request.URL == "" && s.facts == nil:
 			s.skipped++
 		default:
 			s.count++
