@@ -109,7 +109,7 @@ func (s *scanner) finish() (trace.Run, error) {
 		return run, errNewer
 	case s.input.err != nil:
 		return run, s.input.err
-	case s.err == nil && s.count == 0 && s.facts == nil:
+	case s.err == nil && s.count == 0 && len(run.Terraform) == 0:
 		return run, errNoEntries
 	case s.err == nil:
 		return run, nil

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// tokens walks JSON without reflection, which doubles the speed. A value of an unexpected type reads
+// tokens walks JSON without reflection, for speed. A value of an unexpected type reads
 // as zero, since every tool bends HAR a little. After the first error, everything does.
 type tokens struct {
 	dec     *jsontext.Decoder

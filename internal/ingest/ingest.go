@@ -30,11 +30,7 @@ func Open(path string, options Options) (trace.Source, error) {
 			return nil, err
 		}
 	}
-	source, err := in.recognise()
-	if err != nil {
-		in.close()
-	}
-	return source, err
+	return &once{scan: in.scan}, nil
 }
 
 // An input is the bytes of a file as they are stored.
@@ -67,8 +63,18 @@ func (in *input) open(path string) error {
 }
 
 func (in *input) Read(p []byte) (int, error) {
-	n, err := in.r.Read(p)
+	return in.count(in.r.Read(p))
+}
+
+func (in *input) ReadAt(p []byte, offset int64) (int, error) {
+	return in.count(in.file.ReadAt(p, offset))
+}
+
+func (in *input) count(n int, err error) (int, error) {
 	in.done += int64(n)
+	if in.size > 0 {
+		in.done = min(in.done, in.size) // A zip's start and index are read twice.
+	}
 	if in.progress != nil {
 		in.progress(in.done, in.size)
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
@@ -17,41 +18,49 @@ import (
 // headSize is how far into a file its format must show.
 const headSize = 64 << 10
 
+const (
+	gzipMagic = "\x1f\x8b"
+	zipMagic  = "PK\x03\x04"
+)
+
 var (
 	errEmpty       = errors.New("the file is empty; name a recording, a HAR, a test cassette, or the log that TF_LOG=DEBUG and TF_LOG_PATH=debug.log make Terraform write")
-	errBinary      = errors.New("this is a binary file of an unknown kind; name a recording, a report zip, a HAR, a test cassette or a Terraform log, gzipped or not")
+	errBinary      = errors.New("this is a binary file of an unknown kind; name a recording, a report zip, or a HAR, test cassette or Terraform log in UTF-8, gzipped or not")
 	errDamagedGzip = errors.New("this gzip file is cut or damaged; copy it again")
 )
 
-const gzipMagic = "\x1f\x8b"
-
-// A scanFunc reads one text format.
+// A scanFunc reads one format.
 type scanFunc func(io.Reader, func(*trace.Exchange)) (trace.Run, error)
 
-func (in *input) recognise() (trace.Source, error) {
+func (in *input) scan(each func(*trace.Exchange)) (trace.Run, error) {
+	defer in.close()
 	r, head, err := peek(in)
+	switch {
+	case err != nil:
+		return trace.Run{}, err
+	case bytes.HasPrefix(head, []byte(zipMagic)):
+		return in.scanZip(r, each)
+	case bytes.HasPrefix(head, []byte(gzipMagic)):
+		return in.scanGzip(r, each)
+	}
+	return scanText(r, each)
+}
+
+func (in *input) scanGzip(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+	unzip, err := gzip.NewReader(r)
 	if err != nil {
-		return nil, err
+		return trace.Run{}, errDamagedGzip
 	}
-	unpacked := &unpacker{packed: func() int64 { return in.done }}
-	if bytes.HasPrefix(head, []byte(gzipMagic)) {
-		if unpacked.r, err = gzip.NewReader(r); err != nil {
-			return nil, errDamagedGzip
-		}
-		r = bufio.NewReaderSize(unpacked, headSize)
+	content := &unpacker{r: unzip, packed: func() int64 { return in.done }}
+	run, err := content.scan(each)
+	switch {
+	case content.damaged && err != nil:
+		err = errDamagedGzip
+	case content.damaged:
+		run.Gaps, run.Complete = true, false
+		run.Notes = append(run.Notes, "The gzip file is cut or damaged, so part of it may be missing.")
 	}
-	return &once{scan: func(each func(*trace.Exchange)) (trace.Run, error) {
-		defer in.close()
-		run, err := scanText(r, each)
-		switch {
-		case unpacked.damaged && err != nil:
-			err = errDamagedGzip
-		case unpacked.damaged:
-			run.Gaps, run.Complete = true, false
-			run.Notes = append(run.Notes, "The gzip file is cut or damaged, so its end may be missing.")
-		}
-		return run, err
-	}}, nil
+	return run, err
 }
 
 // peek returns the start of r, and a reader that still yields it.
@@ -71,7 +80,7 @@ func scanText(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 		return trace.Run{}, err
 	case len(head) < headSize && len(bytes.TrimSpace(head)) == 0:
 		return trace.Run{}, errEmpty
-	case bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0:
+	case isBinary(head):
 		return trace.Run{}, errBinary
 	}
 	scan, start := formatOf(head)
@@ -81,3 +90,8 @@ func scanText(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	return scan(text, each)
 }
 
+// isBinary looks for bytes that no terminal's output holds. It reads only the very start, because
+// further on a log can quote a binary body.
+func isBinary(head []byte) bool {
+	return slices.ContainsFunc(head[:min(len(head), 256)], func(b byte) bool { return b < '\a' || '\x10' <= b && b <= '\x19' })
+}

@@ -31,6 +31,15 @@ type unpacker struct {
 	damaged  bool
 }
 
+// scan reads the trace, and then on to the checksum.
+func (u *unpacker) scan(each func(*trace.Exchange)) (trace.Run, error) {
+	run, err := scanText(u, each)
+	if err == nil {
+		_, err = io.Copy(io.Discard, u)
+	}
+	return run, err
+}
+
 func (u *unpacker) Read(p []byte) (int, error) {
 	if u.damaged {
 		return 0, io.EOF
