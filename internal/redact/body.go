@@ -1,0 +1,77 @@
+package redact
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// errorPageLength is how much is kept of an error that is no document, such as a gateway's page.
+const errorPageLength = 1024
+
+func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trace.Body {
+	if body.Text == "" {
+		return body
+	}
+	if body.Loss == trace.NoLoss || body.Size == 0 {
+		body.Size = max(body.Size, int64(len(body.Text)))
+	}
+	var root place
+	switch {
+	case isError:
+		root.zone = inError
+	case r.traffic.content == opaque:
+		// A token request's secrets may come back in the error.
+		if r.inRequest && len(body.Text) < 1<<14 {
+			r.full = false
+			walk(r, place{zone: inSecret}, body.Text, header)
+		}
+		return dropped(body)
+	case isStateFile(body.Text):
+		return dropped(body)
+	case r.traffic.content == secrets:
+		root.zone = inSecret
+	}
+	if body.Whole() {
+		if text, ok := walk(r, root, body.Text, header); ok {
+			return rewritten(body, text)
+		}
+	}
+	if isError {
+		return r.errorPage(body)
+	}
+	return dropped(body)
+}
+
+func isStateFile(text string) bool {
+	head := text[:min(len(text), 160)]
+	return strings.Contains(head, `"terraform_version"`) && containsAny(head, `"serial"`, `"lineage"`, `"format_version"`)
+}
+
+func (r *redactor) errorPage(body trace.Body) trace.Body {
+	// Look well past the cut, so that a secret which straddles it is still recognised.
+	text := body.Text[:min(len(body.Text), 16*errorPageLength)]
+	if start := strings.TrimSpace(text); hasAnyPrefix(start, "{", "[", "<?xml") || strings.Contains(text, "\x00") {
+		return dropped(body) // a broken document, whose values nothing has sorted
+	}
+	cut := len(text) < len(body.Text)
+	if text = r.prose(text); cut || len(text) > errorPageLength {
+		text = text[:max(0, strings.LastIndexAny(text[:min(len(text), errorPageLength)], " \n<"))]
+		body.Loss = trace.Cut
+	}
+	if text == "" || !utf8.ValidString(text) {
+		return dropped(body)
+	}
+	return rewritten(body, text)
+}
+
+func rewritten(body trace.Body, text string) trace.Body {
+	if body.Loss == trace.NoLoss && text != body.Text {
+		body.Loss = trace.Masked
+	}
+	body.Text = text
+	return body
+}
+
+func dropped(body trace.Body) trace.Body { return trace.Body{Size: body.Size, Loss: trace.Dropped} }

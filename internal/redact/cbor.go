@@ -1,0 +1,83 @@
+package redact
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+// walkCBOR decodes and encodes whole documents: few services speak CBOR, and their bodies are small.
+func walkCBOR[P any](v visitor[P], root P, text string) (string, bool) {
+	decoding, _ := cbor.DecOptions{MaxNestedLevels: maxDepth, DupMapKey: cbor.DupMapKeyEnforcedAPF}.DecMode() // valid options
+	var document any
+	if decoding.Unmarshal([]byte(text), &document) != nil {
+		return "", false
+	}
+	w := cborWalk[P]{visitor: v}
+	document = w.value(root, document)
+	if !w.changed {
+		return text, true
+	}
+	encoding, _ := cbor.EncOptions{Sort: cbor.SortCanonical, Time: cbor.TimeUnixDynamic, TimeTag: cbor.EncTagRequired}.EncMode() // as above
+	encoded, err := encoding.Marshal(document)
+	return string(encoded), err == nil
+}
+
+type cborWalk[P any] struct {
+	visitor visitor[P]
+	changed bool
+}
+
+func (w *cborWalk[P]) value(at P, item any) any {
+	switch item := item.(type) {
+	case nil:
+		return nil
+	case []any:
+		for i := range item {
+			item[i] = w.value(w.visitor.element(at), item[i])
+		}
+		return item
+	case map[any]any:
+		return w.members(at, item)
+	}
+	old := cborText(item)
+	if text := w.visitor.value(at, old); text != old {
+		w.changed = true
+		return text
+	}
+	return item
+}
+
+func (w *cborWalk[P]) members(at P, members map[any]any) map[string]any {
+	names := make([]string, 0, len(members))
+	byName := make(map[string]any, len(members))
+	for key, item := range members {
+		name := cborText(key)
+		names, byName[name] = append(names, name), item
+	}
+	slices.Sort(names) // a pair's Key or Name comes before its Value
+	out := make(map[string]any, len(members))
+	for _, name := range names {
+		child, renamed := w.visitor.member(at, name)
+		w.changed = w.changed || renamed != name
+		out[renamed] = w.value(child, byName[name])
+	}
+	return out
+}
+
+func cborText(item any) string {
+	switch item := item.(type) {
+	case string:
+		return item
+	case []byte:
+		return string(item)
+	case time.Time:
+		return item.UTC().Format(time.RFC3339Nano)
+	case float64:
+		return strconv.FormatFloat(item, 'f', -1, 64)
+	}
+	return fmt.Sprint(item)
+}

@@ -1,0 +1,84 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// url keeps a URL's host and path, and the parameters that are known to be harmless.
+func (r *redactor) url(url string) string {
+	rest, fragment, hasFragment := strings.Cut(url, "#")
+	address, query, hasQuery := strings.Cut(rest, "?")
+	cleanAddress, cleanQuery := identifier(address), rewritePairs(query, r.parameter)
+	if cleanAddress == address && cleanQuery == query && (fragment == "" || fragment == trace.Mask) {
+		return url
+	}
+	if hasQuery {
+		cleanAddress += "?" + cleanQuery
+	}
+	if hasFragment {
+		cleanAddress += "#" + trace.Mask
+	}
+	return cleanAddress
+}
+
+// parameter tags the values that it removes, because one of them may be all that tells two operations or
+// two resources apart.
+func (r *redactor) parameter(name, value string) string {
+	if kept, ok := keepParameter(name, value); ok {
+		return kept
+	}
+	if strings.EqualFold(name, "X-Amz-Credential") {
+		return r.scope(value)
+	}
+	secret := isSecretParameter(name)
+	if r.traffic.aws && !secret {
+		if kept, ok := r.keep(placeOf(r, place{}, name), value); ok {
+			return kept
+		}
+	}
+	r.sent(value, secret)
+	if secret && !strings.EqualFold(name, "token") {
+		return trace.Mask
+	}
+	return tagged(strings.ToLower(value), processKey())
+}
+
+func keepParameter(name, value string) (string, bool) {
+	if value == "" || isMasked(value) {
+		return value, true
+	}
+	var buffer [64]byte
+	switch string(fold(buffer[:0], strings.TrimPrefix(name, "$"))) {
+	case "":
+		// A subresource, such as ?policy.
+		return value, len(value) <= 32 && all(value, letter|joiner) && is(value[0], lower)
+	case "api-version", "version", "action", "operation", "x-id", "generation", "comp", "restype", "resource", "list-type",
+		"filter", "expand", "select", "orderby", "top", "skip", "search", "prefix", "delimiter", "include", "sort",
+		"limit", "offset", "page", "per_page", "maxresults", "maxpagesize", "max-keys", "encoding-type",
+		"id", "name", "type", "state", "status", "label", "location", "region", "versionid", "snapshot", "forcedeletiontypes",
+		"cluster", "workerpool", "worker", "guid", "crn", "x-amz-algorithm", "x-amz-date", "x-amz-expires":
+		return identifier(value), true
+	}
+	switch role := roleOf(name); {
+	case isSecretParameter(name) || namesSecret(name):
+		return "", false
+	case value == "true", value == "false", isResourceID(value), role == reference && isGeneratedID(value) && !isUserChosenParameter(name):
+		return identifier(value), true
+	}
+	return "", false
+}
+
+func isUserChosenParameter(name string) bool {
+	return isUserChosen(name[strings.LastIndexByte(name, '.')+1:])
+}
+
+// isSecretParameter knows the parts of signed URLs, which change when a service signs the same URL again.
+func isSecretParameter(name string) bool {
+	switch name {
+	case "t", "c", "s", "h", "code":
+		return true
+	}
+	return roleOf(name) == credential
+}
