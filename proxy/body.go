@@ -1,0 +1,118 @@
+package proxy
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+const (
+	// MaxBody is the longest body that is recorded whole, before and after Content-Encoding is undone.
+	MaxBody = 16 << 20
+	// headOfLongBody is all that is kept of a longer one, since analysis reads no cut body.
+	headOfLongBody = 64 << 10
+)
+
+// A bodyCopy keeps a capped copy of a body that streams past.
+type bodyCopy struct {
+	kept strings.Builder
+	// size counts the bytes that have passed. announced is the Content-Length, or -1.
+	size, announced int64
+	ended           bool
+}
+
+func (c *bodyCopy) expect(length int64) { c.announced = length }
+
+func (c *bodyCopy) add(p []byte) {
+	c.size += int64(len(p))
+	if max(c.size, c.announced) <= MaxBody {
+		if c.kept.Len() == 0 && len(p) > 0 && c.announced > 0 {
+			c.kept.Grow(int(c.announced))
+		}
+		c.kept.Write(p)
+		return
+	}
+	if long := c.kept.String(); len(long) > headOfLongBody {
+		c.kept.Reset()
+		c.kept.WriteString(long[:headOfLongBody])
+	}
+	c.kept.Write(p[:min(len(p), headOfLongBody-c.kept.Len())])
+}
+
+func (c *bodyCopy) body() trace.Body {
+	body := trace.Body{Text: c.kept.String(), Size: max(c.size, c.announced)}
+	if int64(len(body.Text)) < body.Size || c.announced < 0 && !c.ended {
+		body.Loss = trace.Cut
+	}
+	return body
+}
+
+var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+// Decode undoes the Content-Encoding that header names. A body in an unknown encoding is dropped.
+func Decode(body trace.Body, header http.Header) trace.Body {
+	encodings := header["Content-Encoding"]
+	if len(encodings) == 0 {
+		return body
+	}
+	for _, encoding := range slices.Backward(strings.Split(strings.Join(encodings, ","), ",")) {
+		if encoding = strings.ToLower(strings.TrimSpace(encoding)); body.Text != "" && encoding != "" && encoding != "identity" {
+			body = decodeOnce(body, encoding)
+		}
+	}
+	return body
+}
+
+func decodeOnce(body trace.Body, encoding string) trace.Body {
+	var (
+		encoded = strings.NewReader(body.Text)
+		decoder io.Reader
+		err     error
+	)
+	switch encoding {
+	case "gzip", "x-gzip":
+		reader := gzipReaders.Get().(*gzip.Reader)
+		defer gzipReaders.Put(reader)
+		decoder, err = reader, reader.Reset(encoded)
+	case "deflate":
+		decoder, err = zlib.NewReader(encoded)
+	case "zstd":
+		var reader *zstd.Decoder
+		if reader, err = zstd.NewReader(encoded, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBody)); err == nil {
+			defer reader.Close()
+			decoder = reader
+		}
+	}
+	if decoder == nil || err != nil {
+		return trace.Body{Size: body.Size, Loss: trace.Dropped}
+	}
+	decoded := ReadBody(decoder)
+	if body.Loss != trace.NoLoss {
+		decoded.Loss, decoded.Size = body.Loss, max(decoded.Size, body.Size)
+	}
+	return decoded
+}
+
+// ReadBody reads a body as it is recorded. It stops soon after MaxBody, and an error leaves it cut.
+func ReadBody(r io.Reader) trace.Body {
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	c := bodyCopy{announced: -1}
+	for c.size <= MaxBody {
+		n, err := r.Read(buffer[:])
+		c.add(buffer[:n])
+		if err != nil {
+			c.ended = err == io.EOF
+			break
+		}
+	}
+	return c.body()
+}
