@@ -1,0 +1,64 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+func TestSlowPollingStaysSmall(t *testing.T) {
+	const count = 2000
+	path := filepath.Join(t.TempDir(), "run.dtrace")
+	// The same steps as the writer's, with a commit for every exchange and no waiting.
+	db := must(createDatabase(path))
+	db.db.NoSync, db.db.NoGrowSync = true, true
+	slow := Writer{committer: &committer{disk: db, limits: defaultLimits}}
+	for id := range count {
+		slow.packExchange(poll(id + 1))
+		slow.packBlock()
+		if err := slow.committer.drain(id == count-1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	db.close()
+	exchanges, _ := scanAll(t, must(Open(path)))
+	wantPolls(t, exchanges, count)
+	if size := must(os.Stat(path)).Size() / count; size > 400 {
+		t.Errorf("%d bytes for each exchange", size)
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	polls := make([]*trace.Exchange, 10000)
+	for i := range polls {
+		polls[i] = poll(i + 1)
+	}
+	w, path := create(b, Options{})
+	b.ResetTimer()
+	for i := range b.N {
+		w.Add(polls[i%len(polls)])
+	}
+	finish(b, w)
+	b.ReportMetric(float64(must(os.Stat(path)).Size())/float64(b.N), "bytes/exchange")
+}
+
+func BenchmarkRead100000(b *testing.B) {
+	const count = 100000
+	path := recordPolls(b, count)
+	b.Run("scan", func(b *testing.B) {
+		for b.Loop() {
+			must(must(Open(path)).Scan(func(*trace.Exchange) {}))
+		}
+	})
+	b.Run("shelve and fetch", func(b *testing.B) {
+		for b.Loop() {
+			shelf := Keep(must(Open(path)))
+			must(shelf.Scan(func(*trace.Exchange) {}))
+			for id := range count {
+				must(shelf.Exchange(id + 1))
+			}
+		}
+	})
+}

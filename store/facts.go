@@ -1,0 +1,51 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// state is the writer's account of the file, which every commit renews.
+type state struct {
+	Blocks    uint32 `json:"blocks"`
+	Exchanges int    `json:"exchanges"`
+	// Run is the revision of the run's record, or 0 while there is none.
+	Run uint32 `json:"run"`
+	// Lost counts the exchanges that could not be written. RunLost is set when the run's latest facts could not.
+	Lost    int  `json:"lost,omitempty"`
+	RunLost bool `json:"runLost,omitempty"`
+	Closed  bool `json:"closed,omitempty"`
+}
+
+// facts are what is stored as JSON.
+type facts interface{ state | trace.Run }
+
+var errTooLarge = errors.New("too large for a recording")
+
+func packFacts[T facts](k key, revision uint32, value T) (record, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return record{}, err
+	}
+	if weight(len(text), contentsOfJSON(text)) > maxWeight {
+		return record{}, errTooLarge
+	}
+	return pack(k, revision, text, contentsOfJSON(text)), nil
+}
+
+func unpackFacts[T facts](r record) (T, error) {
+	var value, none T
+	text, err := r.unpack()
+	if err != nil || contentsOfJSON(text) != r.Contents || json.Unmarshal(text, &value) != nil {
+		return none, errDamaged
+	}
+	return value, nil
+}
+
+// contentsOfJSON weighs JSON by its punctuation, since "{}," decodes to far more than three bytes.
+func contentsOfJSON(text []byte) contents {
+	return contents{Fields: uint32(3 * bytes.Count(text, []byte(",")))}
+}
