@@ -149,7 +149,7 @@ func TestCutAnywhereYieldsWholeEntries(t *testing.T) {
 	data := write(t, trace.Run{Complete: true}, want)
 	for end := range bytes.LastIndexByte(data, ']') {
 		got, run, err := read(bytes.NewReader(data[:end]))
-		whole := bytes.Count(data[:end+1], []byte("}}\n"))+bytes.Count(data[:end+1], []byte("}},\n"))
+		whole := bytes.Count(data[:end+1], []byte("}}\n")) + bytes.Count(data[:end+1], []byte("}},\n"))
 		switch {
 		case len(got) < whole:
 			t.Fatalf("cut at %d: %d exchanges, want %d", end, len(got), whole)

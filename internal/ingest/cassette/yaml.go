@@ -37,7 +37,7 @@ func parseYAML(document []byte, visit func(node)) error {
 	return harm
 }
 
-// outline cuts off a closing Markdown fence and what follows it, and finds where each interaction starts.
+// outline cuts off what follows the document, and finds where each interaction starts.
 func outline(document []byte) (kept []byte, items []int) {
 	offset, keyIndent, itemIndent := 0, -1, -1
 	for line := range bytes.Lines(document) {
@@ -46,7 +46,7 @@ func outline(document []byte) (kept []byte, items []int) {
 		switch {
 		case keyIndent < 0:
 			keyIndent = indent
-		case indent <= keyIndent && (bytes.HasPrefix(text, []byte("```")) || bytes.HasPrefix(text, []byte("~~~"))):
+		case indent <= keyIndent && endsDocument(string(text[:min(len(text), 3)])):
 			return document[:offset], items
 		case bytes.HasPrefix(text, []byte("-")) && (itemIndent < 0 || indent == itemIndent):
 			itemIndent, items = indent, append(items, offset)
@@ -55,6 +55,9 @@ func outline(document []byte) (kept []byte, items []int) {
 	}
 	return document, items
 }
+
+// endsDocument reports whether a line that starts so closes a Markdown fence or opens another document.
+func endsDocument(start string) bool { return start == "```" || start == "~~~" || start == "---" }
 
 // expandedSize measures a node as if its aliases were written out, but stops once past limit.
 func expandedSize(n *yaml.Node, limit int, anchors map[*yaml.Node]int) int {
