@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -28,6 +29,10 @@ func Open(path string, options Options) (trace.Source, error) {
 	if path != "-" {
 		if err := in.open(path); err != nil {
 			return nil, err
+		}
+		if in.isRecordingFile() {
+			in.close()
+			return store.Open(path)
 		}
 	}
 	return &once{scan: in.scan}, nil
@@ -60,6 +65,16 @@ func (in *input) open(path string) error {
 		in.size = info.Size()
 	}
 	return nil
+}
+
+// isRecordingFile reports whether the input can be read in place, and followed as it grows.
+func (in *input) isRecordingFile() bool {
+	if in.size == 0 {
+		return false
+	}
+	head := make([]byte, 64)
+	n, _ := in.file.ReadAt(head, 0)
+	return store.Is(head[:n])
 }
 
 func (in *input) Read(p []byte) (int, error) {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/deletetrace/deletetrace/internal/ingest"
+	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -127,6 +128,31 @@ func TestHowAFileWasSavedMakesNoDifference(t *testing.T) {
 					t.Errorf("%s as %s from %s: %d exchanges, %+v, %v", name, form, path, len(got), run, err)
 				}
 			}
+		}
+	}
+}
+
+func TestRecordings(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.dtrace")
+	writer, err := store.Create(path, store.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	writer.Add(&trace.Exchange{ID: 1, Request: trace.Request{Method: "DELETE", URL: "https://api.example.com/widgets/7"}})
+	if err := writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	source, _ := ingest.Open(path, ingest.Options{})
+	if _, follows := source.(*store.Reader); !follows {
+		t.Errorf("a recording opened as %T, which cannot follow it", source)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, form := range []string{string(data), gzipped(string(data)), zipped(map[string]string{"run.dtrace": string(data)})} {
+		if got, run, err := piped(form); err != nil || len(got) != 1 || run.Format != "recording" || run.Gaps {
+			t.Errorf("%.4q: %d exchanges, %+v, %v", form, len(got), run, err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -43,7 +44,7 @@ func (in *input) scan(each func(*trace.Exchange)) (trace.Run, error) {
 	case bytes.HasPrefix(head, []byte(gzipMagic)):
 		return in.scanGzip(r, each)
 	}
-	return scanText(r, each)
+	return scanUnpacked(r, each)
 }
 
 func (in *input) scanGzip(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
@@ -73,13 +74,20 @@ func peek(r io.Reader) (*bufio.Reader, []byte, error) {
 	return buffered, head, err
 }
 
-func scanText(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+// scanUnpacked reads a recording, or text. Bytes with no BOM pass the decoder unchanged.
+func scanUnpacked(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	text, head, err := peek(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	switch {
 	case err != nil:
 		return trace.Run{}, err
 	case len(head) < headSize && len(bytes.TrimSpace(head)) == 0:
 		return trace.Run{}, errEmpty
+	case store.Is(head):
+		recording, err := store.Read(text)
+		if err != nil {
+			return trace.Run{}, err
+		}
+		return recording.Scan(each)
 	case isBinary(head):
 		return trace.Run{}, errBinary
 	}

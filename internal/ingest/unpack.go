@@ -33,7 +33,7 @@ type unpacker struct {
 
 // scan reads the trace, and then on to the checksum.
 func (u *unpacker) scan(each func(*trace.Exchange)) (trace.Run, error) {
-	run, err := scanText(u, each)
+	run, err := scanUnpacked(u, each)
 	if err == nil {
 		_, err = io.Copy(io.Discard, u)
 	}
