@@ -9,6 +9,9 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
+// isCBOR reports whether text starts as a CBOR map does. UTF-8 never starts so.
+func isCBOR(text string) bool { return text != "" && text[0] >= 0xa0 && text[0] <= 0xbf }
+
 // walkCBOR decodes and encodes whole documents: few services speak CBOR, and their bodies are small.
 func walkCBOR[P any](v visitor[P], root P, text string) (string, bool) {
 	decoding, _ := cbor.DecOptions{MaxNestedLevels: maxDepth, DupMapKey: cbor.DupMapKeyEnforcedAPF}.DecMode() // valid options

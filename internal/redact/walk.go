@@ -28,7 +28,7 @@ func walk[P any](v visitor[P], root P, text string, header trace.Header) (string
 		return text, true
 	}
 	switch first := start[0]; {
-	case first >= 0xa0 && first <= 0xbf:
+	case isCBOR(text):
 		return walkCBOR(v, root, text)
 	case first == '{' || first == '[' || first == '"' || start == "null" || start == "true" || start == "false":
 		return walkJSON(v, root, text)

@@ -1,0 +1,207 @@
+package redact
+
+import (
+	"iter"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+const (
+	awsAccountLength = 12
+	hexIDLength      = 32
+)
+
+// A sighting is a stretch of text that may say who the user is.
+type sighting struct {
+	start, end int
+	// key is the same for every spelling of the value.
+	key string
+	// kind is set where the shape alone tells it.
+	kind Identity
+}
+
+// sightings finds them in unescaped text, in order of start. They can overlap, since an id may be run
+// together with other text, as in a bucket's name.
+func sightings(text string) iter.Seq[sighting] {
+	return func(yield func(sighting) bool) {
+		var hexEnd, digitEnd, mailboxEnd int
+		for i := range len(text) {
+			if !is(text[i], alphanumeric) {
+				continue
+			}
+			hexEnd, digitEnd = span(text, max(i, hexEnd), hexDigit), span(text, max(i, digitEnd), digit)
+			var seen sighting
+			if i >= mailboxEnd {
+				seen, mailboxEnd = emailAt(text, i)
+			}
+			if seen.key == "" && (i == 0 || !is(text[i-1], alphanumeric)) {
+				seen = wordAt(text, i)
+			}
+			if seen.key != "" && !yield(seen) {
+				return
+			}
+			if hexEnd-i == 8 && i+guidLength <= len(text) {
+				if guid := strings.ReplaceAll(text[i:i+guidLength], "_", "-"); isGUID(guid) &&
+					!yield(sighting{start: i, end: i + guidLength, key: strings.ToLower(strings.ReplaceAll(guid, "-", ""))}) {
+					return
+				}
+			}
+			if hexEnd-i >= hexIDLength && !yield(sighting{start: i, end: i + hexIDLength, key: strings.ToLower(text[i : i+hexIDLength])}) {
+				return
+			}
+			if digitEnd-i >= awsAccountLength && !yield(sighting{start: i, end: i + awsAccountLength, key: text[i : i+awsAccountLength]}) {
+				return
+			}
+		}
+	}
+}
+
+// emailAt also says where the next address could start.
+func emailAt(text string, start int) (sighting, int) {
+	at := start
+	for at < len(text) && (is(text[at], wordByte) || text[at] == '.' || text[at] == '+' || text[at] == '#' || text[at] >= 0x80 ||
+		text[at] == '\'' && at+1 < len(text) && is(text[at+1], letter) && is(text[at-1], letter)) {
+		at++
+	}
+	if at == len(text) || text[at] != '@' {
+		return sighting{}, at
+	}
+	end := at + 1
+	for end < len(text) && (is(text[end], wordByte) || text[end] == '.') {
+		end++
+	}
+	domain := strings.TrimRight(text[at+1:end], ".-_")
+	dot := strings.LastIndexByte(domain, '.')
+	top := domain[dot+1 : span(domain, dot+1, letter)]
+	if dot <= 0 || len(top) < 2 || strings.HasPrefix(domain, "odata.") || text[start:at] == trace.Mask {
+		return sighting{}, at
+	}
+	end = at + 1 + dot + 1 + len(top)
+	return sighting{start, end, strings.ToLower(text[start:end]), Email}, end
+}
+
+// wordAt finds what is known by its shape at the start of a word.
+func wordAt(text string, start int) sighting {
+	switch rest := text[start:]; {
+	case is(rest[0], digit):
+		return addressAt(text, start)
+	case hasPrefixFold(rest, "IBMid-"):
+		start += len("IBMid-")
+		if end := span(text, start, alphanumeric); end-start >= 6 && end-start <= 20 {
+			return sighting{start, end, strings.ToLower(text[start:end]), Principal}
+		}
+	case rest[0] == 'A' && hasAnyPrefix(rest, "AIDA", "AROA", "AGPA", "AIPA", "ANPA", "ASCA"):
+		// IAM's unique ids encode the account. Their ends stay, as they do where Terraform's log stars them.
+		if end := span(text, start, upper|digit); end-start >= 20 && end-start <= 24 {
+			return sighting{start + 4, end - 4, strings.ToLower(text[start+4 : end-4]), Principal}
+		}
+	}
+	return sighting{}
+}
+
+var (
+	sharedAddresses = netip.MustParsePrefix("100.64.0.0/10")
+	globalAddresses = netip.MustParsePrefix("2000::/3")
+)
+
+func addressAt(text string, start int) sighting {
+	first := span(text, start, hexDigit)
+	if first == len(text) || first-start > 4 {
+		return sighting{}
+	}
+	separator := text[first]
+	inHostName := separator == '-' && strings.HasSuffix(text[:start], "ec2-")
+	if separator != '.' && separator != ':' && !inHostName || start > 1 && text[start-1] == '.' && is(text[start-2], digit) {
+		return sighting{}
+	}
+	class, end := digit, first
+	if separator == ':' {
+		class = hexDigit
+	}
+	for end < len(text) && end < start+48 && (is(text[end], class) || text[end] == separator) {
+		end++
+	}
+	candidate := text[start:end]
+	if !strings.HasSuffix(candidate, "::") {
+		candidate = strings.TrimRight(candidate, ".:-")
+	}
+	if strings.Count(candidate, string(separator)) < 2 {
+		return sighting{}
+	}
+	address, err := netip.ParseAddr(strings.ReplaceAll(candidate, "-", "."))
+	if err != nil || !address.IsGlobalUnicast() || address.IsPrivate() || sharedAddresses.Contains(address) ||
+		address.Is6() && !globalAddresses.Contains(address) || hasAnyPrefix(candidate, "0.", "255.") ||
+		strings.HasSuffix(labelBefore(text, start), "version") {
+		return sighting{}
+	}
+	return sighting{start, start + len(candidate), address.String(), PublicIP}
+}
+
+// labelBefore gives the letters just before a value, in lower case. That reads a JSON member, an XML
+// element, a path, a parameter and a sentence alike.
+func labelBefore(text string, at int) string {
+	return strings.Map(func(c rune) rune {
+		if c < 0x80 && is(byte(c), letter) {
+			return c | 0x20
+		}
+		return -1
+	}, text[max(0, at-48):at])
+}
+
+// labelledAs reads the words before an id. In a directory's traffic, every object's id is a principal's.
+func labelledAs(text string, seen sighting, directory bool) Identity {
+	before, after := text[:seen.start], text[seen.end:]
+	if len(seen.key) == awsAccountLength {
+		return awsAccount(before, seen.key, after)
+	}
+	if before != "" && is(before[len(before)-1], hexDigit) {
+		// S3 names an account by 64 digits, which are learned as two halves.
+		if half := seen.start - hexIDLength; half > 0 && all(before[half:], hexDigit) && strings.HasSuffix(before[:half], "<ID>") {
+			return Account
+		}
+		return ""
+	}
+	label := labelBefore(text, seen.start)
+	noun := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(label, "s"), "id"), "gu")
+	switch {
+	case hasAnySuffix(noun, "subscription", "subscriptionidentifier"):
+		return Subscription
+	case hasAnySuffix(noun, "tenant", "directory", "organization", "managementgroup", "stswindowsnet", "loginwindowsnet", "microsoftonlinecom", "microsoftonlineu", "loginchinacloudapicn"),
+		hasAnySuffix(before, "tid=", `"tid":"`):
+		return Tenant
+	case hasAnySuffix(before, ":a/", "<ID>"), strings.HasSuffix(noun, "account") && seen.end-seen.start == hexIDLength:
+		return Account
+	case hasAnySuffix(noun, "principal", "object", "client", "application", "user", "owner", "caller", "iamservice", "iamprofile"),
+		hasAnySuffix(label, "appid", "createdby", "modifiedby", "updatedby", "deletedby", "serviceidsserviceid", "serviceidserviceid"),
+		hasAnySuffix(before, "oid=", `"oid":"`, `"sid":"`, "ServiceId-"),
+		directory && !hasAnySuffix(label, "requestid", "correlationid") && (strings.HasSuffix(label, "id") || strings.HasSuffix(before, "/")):
+		return Principal
+	}
+	return ""
+}
+
+// awsAccount takes any twelve digits on their own for an account, since names hold them unlabelled, except
+// the end of a GUID, a fraction, and a date and time.
+func awsAccount(before, digits, after string) Identity {
+	switch {
+	case before != "" && is(before[len(before)-1], alphanumeric), after != "" && is(after[0], alphanumeric):
+		return ""
+	case len(before) >= guidLength-awsAccountLength && isGUID(before[len(before)-guidLength+awsAccountLength:]+digits):
+		return ""
+	case len(before) > 1 && before[len(before)-1] == '.' && is(before[len(before)-2], digit):
+		return ""
+	}
+	if _, err := time.Parse("200601021504", digits); err == nil && digits[:2] == "20" && !strings.HasSuffix(before, ":") &&
+		!containsAny(labelBefore(before, len(before)), "account", "owner", "amazonaws") {
+		return ""
+	}
+	return Account
+}
+
+// continuesList reports whether what stands between two ids makes them members of one list.
+func continuesList(between string) bool {
+	return strings.Contains(between, ",") && !has(between, alphanumeric)
+}
