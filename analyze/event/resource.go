@@ -32,6 +32,8 @@ type Resource struct {
 	Ends []string
 	// Singleton is set for a setting that a delete resets, and that may stay readable afterwards.
 	Singleton bool
+	// Group is set for a container into which services put resources of their own.
+	Group bool
 	// Lock is set for a resource that protects its Parent, and all inside that, from deletes.
 	Lock bool
 }
@@ -59,6 +61,8 @@ type Mention struct {
 	Name string
 	// Keys are the keys under which the run may know it, or the resource that it is part of, best first.
 	Keys []string
+	// Managed is set when it looks like something that a service made on behalf of another resource.
+	Managed bool
 }
 
 // Cause classifies a Problem, by its code first and its HTTP status second.
