@@ -1,0 +1,87 @@
+package awsapi
+
+import (
+	"iter"
+	"strings"
+)
+
+// A Node is a field of a request or a result, whatever its encoding. A list has no node of its own:
+// each member is a field with the list's name. Names are compared without case. A nil Node is empty.
+type Node struct {
+	Name, Text string
+	Fields     []Node
+}
+
+// All yields the nodes at a path of names joined by "/". The empty path is the node itself.
+func (n *Node) All(path string) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		if n != nil {
+			n.walk(path, yield)
+		}
+	}
+}
+
+func (n *Node) walk(path string, yield func(*Node) bool) bool {
+	if path == "" {
+		return yield(n)
+	}
+	name, rest, _ := strings.Cut(path, "/")
+	for i := range n.Fields {
+		if field := &n.Fields[i]; field.Is(name) && !field.walk(rest, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Is reports whether the node has that name.
+func (n *Node) Is(name string) bool {
+	return len(n.Name) == len(name) && strings.EqualFold(n.Name, name)
+}
+
+// Empty reports whether the node holds nothing.
+func (n *Node) Empty() bool { return n == nil || n.Text == "" && len(n.Fields) == 0 }
+
+// Get returns the first text at any of the paths, or "".
+func (n *Node) Get(paths ...string) string {
+	for _, path := range paths {
+		for found := range n.All(path) {
+			if found.Text != "" {
+				return found.Text
+			}
+		}
+	}
+	return ""
+}
+
+// Values returns the texts at the first of the paths that has any.
+func (n *Node) Values(paths ...string) []string {
+	var values []string
+	for _, path := range paths {
+		for found := range n.All(path) {
+			if found.Text != "" {
+				values = append(values, found.Text)
+			}
+		}
+		if values != nil {
+			break
+		}
+	}
+	return values
+}
+
+// Children returns the node's fields.
+func (n *Node) Children() []Node {
+	if n == nil {
+		return nil
+	}
+	return n.Fields
+}
+
+// Has reports whether there is a node at the path, be it empty.
+func (n *Node) Has(path string) bool {
+	for range n.All(path) {
+		return true
+	}
+	return false
+}
