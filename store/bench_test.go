@@ -3,6 +3,7 @@ package store
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/deletetrace/deletetrace/trace"
@@ -16,7 +17,7 @@ func TestSlowPollingStaysSmall(t *testing.T) {
 	db.db.NoSync, db.db.NoGrowSync = true, true
 	slow := Writer{committer: &committer{disk: db, limits: defaultLimits}}
 	for id := range count {
-		slow.packExchange(poll(id + 1))
+		slow.Add(poll(id + 1))
 		slow.packBlock()
 		if err := slow.committer.drain(id == count-1); err != nil {
 			t.Fatal(err)
@@ -61,4 +62,18 @@ func BenchmarkRead100000(b *testing.B) {
 			}
 		}
 	})
+}
+
+// BenchmarkMillion checks that a long run at full speed is all there, and reports the most memory held.
+func BenchmarkMillion(b *testing.B) {
+	const count = 1_000_000
+	for b.Loop() {
+		path, found := recordPolls(b, count), 0
+		if run := must(must(Open(path)).Scan(func(*trace.Exchange) { found++ })); found != count || run.Gaps {
+			b.Fatalf("got %d exchanges and %+v", found, run)
+		}
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.Sys>>20), "MB")
+	}
 }

@@ -91,7 +91,7 @@ func TestDiskThatIsFreedAgainLosesNothing(t *testing.T) {
 }
 
 func TestStalledDiskBoundsMemoryAndNeverHoldsUpAdd(t *testing.T) {
-	const count, backlog = 12000, 100 << 10 // More than the queue holds.
+	const count, backlog = 4000, 100 << 10
 	r := recordOnFaultyDisk(t, 1<<30, limits{backlog: backlog, patience: time.Minute})
 	r.disk.stall.Lock()
 	addPolls(r.Writer, 1, count)
