@@ -1,0 +1,137 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/tui/internal/document"
+	"github.com/deletetrace/deletetrace/tui/internal/snippet"
+	"github.com/deletetrace/deletetrace/tui/internal/styled"
+)
+
+func (b *Browser) canOpenOffending() bool {
+	d := b.delete()
+	if exchange, is := b.Page().(*Exchange); d == nil || is && exchange.Number == d.Offending() {
+		return false
+	}
+	return d.Offending() != 0
+}
+
+func (b *Browser) openOffending() {
+	d := b.delete()
+	if _, is := b.Page().(*Exchange); is {
+		b.pop()
+	}
+	if page, is := b.Page().(*Timeline); is {
+		if i := slices.IndexFunc(page.Rows, func(e Entry) bool { return e.Exchange == d.Offending() }); i >= 0 {
+			page.Move(i - page.index)
+			b.open()
+			return
+		}
+	}
+	b.push(reuseExchange(nil, d.Run, d.Offending(), d))
+}
+
+// inTraffic reports whether the user came by an exchange other than through its delete.
+func (b *Browser) inTraffic() bool {
+	return b.Page() == b.traffic || b.pageBelow(1) == b.traffic && is[*Exchange](b)
+}
+
+func (b *Browser) canOpenRelated() bool {
+	d := b.delete()
+	return d != nil && !b.inTraffic() && slices.ContainsFunc(d.Findings, hasRelated)
+}
+
+func (b *Browser) openRelated() {
+	switch d := b.delete(); len(d.Related) {
+	case 0:
+		related := d.Findings[slices.IndexFunc(d.Findings, hasRelated)].Related[0]
+		b.tell("This run holds no delete of " + related.Resource)
+	case 1:
+		b.push(newTimeline(d.Related[0]))
+	default:
+		list := &DeleteList{Title: "Related to " + d.Title(), source: func(run *Run) []*Delete { return run.latest(d).Related }}
+		list.update(b.Run)
+		b.push(list)
+	}
+}
+
+func (b *Browser) openText(title string, write func(*Run) *document.Document) {
+	if text, is := b.Page().(*Text); is {
+		if b.pop(); text.Title == title { // the key that opened it closes it
+			return
+		}
+	}
+	text := &Text{Title: title, write: write}
+	text.update(b.Run)
+	b.push(text)
+}
+
+func (b *Browser) openFindings() {
+	d := b.delete()
+	b.openText(d.Title(), func(run *Run) *document.Document { return describeDelete(run.latest(d)) })
+}
+
+func (b *Browser) toggleChanges() {
+	exchange := b.exchange()
+	if exchange.Previous == 0 {
+		b.tell("No earlier request asked the same, so there is nothing to compare.")
+		return
+	}
+	exchange.comparing = !exchange.comparing || b.Page() != exchange
+	exchange.Move(-end)
+	if b.Page() != exchange {
+		b.push(exchange)
+	}
+}
+
+func (b *Browser) writeReport() {
+	if b.reporting {
+		b.tell("Still writing the last report…")
+		return
+	}
+	b.reporting = true
+	b.tell("Writing the report…")
+	d := b.delete()
+	b.host.Background(func() func() {
+		path, err := b.host.Report(d.Run.Result, d.Sequence)
+		return func() {
+			b.reporting = false
+			if err != nil {
+				b.Fail("No report was written: " + err.Error())
+				return
+			}
+			b.Notice = styled.Line{styled.Good.Of("✓ Wrote "), styled.Strong.Of(path)}
+		}
+	})
+}
+
+func (b *Browser) copyRequestID() {
+	b.copyFromExchange("request id", func(e *trace.Exchange) (string, error) { return snippet.RequestID(e.Response) })
+}
+
+func (b *Browser) copyCurl() {
+	b.copyFromExchange("curl line", func(e *trace.Exchange) (string, error) { return snippet.Curl(e.Request) })
+}
+
+func (b *Browser) copyFromExchange(what string, pick func(*trace.Exchange) (string, error)) {
+	id := int(b.exchange().Call().ID)
+	b.host.Background(func() func() {
+		var text string
+		exchange, err := b.host.Fetch(id)
+		if err == nil {
+			text, err = pick(exchange)
+		}
+		if err != nil {
+			return func() { b.Fail("Nothing was copied: " + err.Error()) }
+		}
+		return func() { b.copy(what, text) }
+	})
+}
+
+// copy also shows the text, as a terminal can ignore the request and never says so.
+func (b *Browser) copy(what, text string) {
+	shown := styled.Plain.Of(text)
+	b.host.Copy(shown.String())
+	b.Notice = styled.Line{styled.Good.Of("✓ Copied the " + what + ": "), shown}
+}

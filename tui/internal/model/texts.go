@@ -1,0 +1,128 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/timeline"
+	"github.com/deletetrace/deletetrace/tui/internal/document"
+	"github.com/deletetrace/deletetrace/tui/internal/styled"
+)
+
+// SeverityTone is the tone of a finding's severity.
+func SeverityTone(severity analyze.Severity) styled.Tone {
+	return [...]styled.Tone{styled.Plain, styled.Plain, styled.Warning, styled.Bad}[severity]
+}
+
+func hasRelated(finding analyze.Finding) bool { return len(finding.Related) > 0 }
+
+func describeDelete(d *Delete) *document.Document {
+	const labelWidth = 10
+	text := new(document.Document)
+	field := func(label, value string) { text.Field(label, labelWidth, styled.Plain, value) }
+	for i, finding := range d.Findings {
+		if i > 0 {
+			text.Add(0)
+		}
+		severity := finding.Severity.String()
+		text.Add(labelWidth, SeverityTone(finding.Severity).Of(strings.ToUpper(severity)), styled.Gap(labelWidth-len(severity)), styled.Strong.Of(finding.Summary))
+		text.Add(labelWidth, styled.Muted.Of("Fault"), styled.Gap(labelWidth-len("Fault")), styled.Plain.Of(timeline.Fault(d.Sequence, finding)), styled.Muted.Of("  "+finding.Rule))
+		field("Next", finding.Advice)
+		field("Related", relatedNames(finding))
+		field("Spec", timeline.Clause(finding))
+		text.Field("", labelWidth, styled.Muted, finding.Clause.URL)
+		field("Expected", finding.Expected)
+	}
+	if len(d.Findings) == 0 {
+		field("Outcome", explainOutcome(d.Sequence))
+	}
+	if d.ProbeWouldSettle {
+		field("Tip", "Record with --probe to settle what the client's traffic leaves open.")
+	}
+	field("Resource", d.Resource)
+	return text
+}
+
+func relatedNames(finding analyze.Finding) string {
+	var names strings.Builder
+	for _, related := range finding.Related {
+		if related.Sequence != nil {
+			names.WriteString(related.Sequence.Title())
+		} else {
+			names.WriteString(related.Resource)
+		}
+		if finding.Inferred {
+			names.WriteString(" (inferred)")
+		}
+		names.WriteByte('\n')
+	}
+	return names.String()
+}
+
+func explainOutcome(s *analyze.Sequence) string {
+	switch {
+	case s.InProgress:
+		return "In progress. Nothing has gone wrong so far."
+	case s.Outcome == analyze.Gone:
+		return "Confirmed gone."
+	case s.Outcome == analyze.Unverified:
+		return "The service accepted the delete, and nothing confirmed that it is gone. That is normal."
+	}
+	return "The traffic shows it as " + timeline.Outcome(s) + ", and is not enough to say why."
+}
+
+func describeRun(source string, run *Run) *document.Document {
+	const labelWidth = 12
+	text := new(document.Document)
+	field := func(label, value string) { text.Field(label, labelWidth, styled.Plain, value) }
+	field("Source", source)
+	field("Format", run.Run.Format)
+	if !run.Began.IsZero() {
+		field("Began", run.Began.UTC().Format(time.DateTime)+" UTC")
+		field("Lasted", analyze.FormatDuration(run.Duration))
+	}
+	field("Exchanges", fmt.Sprint(len(run.Calls)))
+	field("Deletes", fmt.Sprint(len(run.Deletes)))
+	if len(run.Notes) > 0 {
+		text.Section("Notes")
+	}
+	for _, note := range run.Notes {
+		text.Add(2, styled.Plain.Of("• "+note))
+	}
+	if len(run.Versions) > 0 {
+		text.Section("Versions")
+	}
+	for _, version := range run.Versions {
+		text.Add(2, styled.Plain.Of(version.Name+" "+version.Version))
+	}
+	return text
+}
+
+func help(*Run) *document.Document {
+	const keysWidth = 20
+	text := new(document.Document)
+	entry := func(keys, meaning string) {
+		text.Add(keysWidth, append(styled.Line{styled.Accent.Of(keys)}.Pad(keysWidth), styled.Plain.Of(meaning))...)
+	}
+	for _, g := range groups() {
+		text.Section(g.title)
+		for _, binding := range g.bindings {
+			entry(strings.Join(binding.Keys, " "), binding.help)
+		}
+	}
+	text.Section("Filters")
+	entry("gateway 409", "rows that hold every word, in any case")
+	entry("!gateway", "rows that do not hold it")
+	entry("status:4xx", "by field: "+strings.Join(FilterFields, " "))
+	text.Section("Signs")
+	entry("✗ ! ? … ✓", "error, warning, did not end well, in progress, fine")
+	entry("●", "in a timeline: evidence that a finding cites")
+	entry("probe", "a read that deletetrace sent, not the client")
+	text.Section("Mouse")
+	entry("click", "select a row, open the selected one, or press a tab or hint")
+	entry("wheel", "move")
+	entry("shift-drag", "select text, in most terminals")
+	return text
+}

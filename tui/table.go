@@ -1,0 +1,129 @@
+package tui
+
+import (
+	"image"
+
+	"github.com/deletetrace/deletetrace/tui/internal/model"
+	"github.com/deletetrace/deletetrace/tui/internal/styled"
+)
+
+const (
+	columnGap = 2
+	// sampledRows is how many rows out of sight help to size the columns, so that scrolling seldom moves them.
+	sampledRows = 40
+)
+
+type column struct {
+	title string
+	// narrowest is how far the column can shrink. With 0, it does not.
+	narrowest int
+	// optional columns get the room that the others leave, from left to right.
+	optional bool
+	right    bool
+	// name columns lose their middle, and not their end, when they shrink.
+	name bool
+}
+
+// A table asks only for the rows that it shows, so its length does not matter.
+type table struct {
+	columns []column
+	cursor  *model.Cursor
+	cells   func(index int) []styled.Line
+}
+
+// drawTable draws a heading and the rows under it. Without open, it is a preview, and has no selection.
+func (c *canvas) drawTable(area image.Rectangle, t table, open func()) {
+	heading, body := split(area, 1)
+	first, limit := t.cursor.Window(body.Dy())
+	var rows [][]styled.Line
+	for i := first; i < limit; i++ {
+		rows = append(rows, t.cells(i))
+	}
+	for i := 0; i < t.cursor.Len(); i += t.cursor.Len()/sampledRows + 1 {
+		rows = append(rows, t.cells(i))
+	}
+	widths := t.fit(rows, area.Dx())
+	var titles []styled.Line
+	for _, column := range t.columns {
+		titles = append(titles, styled.Line{styled.Muted.Of(column.title)})
+	}
+	c.print(heading, t.join(titles, widths))
+	for i := first; i < limit; i++ {
+		c.drawRow(row(body, i-first), t.join(rows[i-first], widths), t.cursor, i, open)
+	}
+}
+
+// drawRow draws one row of a list. A click selects it, and a second one opens it.
+func (c *canvas) drawRow(area image.Rectangle, line styled.Line, cursor *model.Cursor, index int, open func()) {
+	if open == nil {
+		c.print(area, line)
+		return
+	}
+	if index != cursor.Index() {
+		c.print(area, line)
+		c.onClick(area, func() { cursor.Move(index - cursor.Index()) })
+		return
+	}
+	line = append(styled.Line{styled.Plain.Of("▸")}, line.Clip(area.Dx())...).Pad(area.Dx() + 2)
+	area.Min.X, area.Max.X = area.Min.X-1, area.Max.X+1
+	c.button(area, line.Toned(styled.Selected), open)
+}
+
+// fit returns each column's width, which is 0 for one that is empty or has no room.
+func (t table) fit(rows [][]styled.Line, room int) []int {
+	natural, widths := make([]int, len(t.columns)), make([]int, len(t.columns))
+	room += columnGap
+	for i, column := range t.columns {
+		for _, cells := range rows {
+			if width := cells[i].Width(); width > 0 {
+				natural[i] = min(max(natural[i], width, len(column.title)), 200)
+			}
+		}
+		if natural[i] > 0 && !column.optional {
+			widths[i] = natural[i]
+			room -= widths[i] + columnGap
+		}
+	}
+	for ; room < 0; room++ {
+		slackest, slack := -1, 0
+		for i, column := range t.columns {
+			if column.narrowest > 0 && widths[i]-column.narrowest > slack {
+				slackest, slack = i, widths[i]-column.narrowest
+			}
+		}
+		if slackest < 0 {
+			break
+		}
+		widths[slackest]--
+	}
+	for i, column := range t.columns {
+		width := min(natural[i], room-columnGap)
+		if column.optional && width > 0 && (width == natural[i] || column.narrowest > 0 && width >= column.narrowest) {
+			widths[i] = width
+			room -= width + columnGap
+		}
+	}
+	return widths
+}
+
+func (t table) join(cells []styled.Line, widths []int) styled.Line {
+	var line styled.Line
+	for i, cell := range cells {
+		if widths[i] == 0 {
+			continue
+		}
+		if len(line) > 0 {
+			line = append(line, styled.Gap(columnGap))
+		}
+		if t.columns[i].name {
+			cell = cell.ClipMiddle(widths[i])
+		}
+		cell = cell.Clip(widths[i])
+		if t.columns[i].right {
+			line = append(append(line, styled.Gap(widths[i]-cell.Width())), cell...)
+		} else {
+			line = append(line, cell.Pad(widths[i])...)
+		}
+	}
+	return line
+}
