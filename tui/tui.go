@@ -86,7 +86,7 @@ func (s *session) follow(ctx context.Context) {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
-			s.app.QueueUpdateDraw(func() { s.browser.Fail("Cannot follow the recording: " + err.Error()) })
+			s.app.QueueUpdateDraw(func() { s.browser.Stalled = err })
 		default:
 			run := model.NewRun(result)
 			s.app.QueueUpdateDraw(func() { s.browser.Update(run) })

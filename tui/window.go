@@ -42,6 +42,8 @@ func (w *window) Draw(screen tcell.Screen) {
 		w.drawPrompt(footer)
 	case w.browser.Notice != nil:
 		w.print(w.print(footer, styled.Line{styled.Gap(1)}), w.browser.Notice)
+	case w.browser.Stalled != nil:
+		w.print(footer, styled.Line{styled.Bad.Of(" ✗ Cannot follow the recording: " + w.browser.Stalled.Error())})
 	default:
 		w.drawHints(footer)
 	}

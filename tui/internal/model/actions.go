@@ -98,7 +98,7 @@ func (b *Browser) writeReport() {
 		return func() {
 			b.reporting = false
 			if err != nil {
-				b.Fail("No report was written: " + err.Error())
+				b.fail("No report was written: " + err.Error())
 				return
 			}
 			b.Notice = styled.Line{styled.Good.Of("✓ Wrote "), styled.Strong.Of(path)}
@@ -123,7 +123,7 @@ func (b *Browser) copyFromExchange(what string, pick func(*trace.Exchange) (stri
 			text, err = pick(exchange)
 		}
 		if err != nil {
-			return func() { b.Fail("Nothing was copied: " + err.Error()) }
+			return func() { b.fail("Nothing was copied: " + err.Error()) }
 		}
 		return func() { b.copy(what, text) }
 	})

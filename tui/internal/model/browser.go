@@ -25,6 +25,8 @@ type Browser struct {
 	Run    *Run
 	// Notice answers the last key.
 	Notice styled.Line
+	// Stalled says why a live run is not being followed, until the next update.
+	Stalled error
 	// Editing is set while the user types a filter or a search.
 	Editing bool
 	// Tab indexes TabNames.
@@ -57,7 +59,7 @@ func New(source string, run *Run, host Host) *Browser {
 
 // Update moves every page to a newer result of the same run, and keeps the user's place in each.
 func (b *Browser) Update(run *Run) {
-	b.Run = run
+	b.Run, b.Stalled = run, nil
 	for _, page := range append(b.tabs(), b.opened...) {
 		page.update(run)
 	}
@@ -79,8 +81,7 @@ func (b *Browser) pageBelow(steps int) Page {
 	return nil
 }
 
-// Fail tells the user what went wrong.
-func (b *Browser) Fail(message string) { b.Notice = styled.Line{styled.Bad.Of("✗ " + message)} }
+func (b *Browser) fail(message string) { b.Notice = styled.Line{styled.Bad.Of("✗ " + message)} }
 
 func (b *Browser) tell(message string) { b.Notice = styled.Line{styled.Strong.Of(message)} }
 
