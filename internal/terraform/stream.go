@@ -113,7 +113,7 @@ func (s *Stream) readText(unit, line string) {
 		s.inOutput = text != "EOT"
 		return
 	}
-	text, boxed := unbox(text)
+	text, boxed := Unbox(text)
 	m := s.printing[unit]
 	switch {
 	case indented:
@@ -137,8 +137,8 @@ func (s *Stream) readText(unit, line string) {
 	}
 }
 
-// unbox removes the left edge of a diagnostic's box, also as Windows code pages garble it.
-func unbox(text string) (string, bool) {
+// Unbox removes the left edge of a diagnostic's box, also as Windows code pages garble it.
+func Unbox(text string) (string, bool) {
 	for _, edge := range [...]string{"│", "Γöé", "â”‚", "Ôöé"} {
 		if rest, ok := strings.CutPrefix(text, edge); ok {
 			return strings.TrimSpace(rest), true

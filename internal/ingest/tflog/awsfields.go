@@ -1,0 +1,260 @@
+package tflog
+
+import (
+	"bytes"
+	"net/textproto"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+const (
+	requestSent      = "HTTP Request Sent"
+	responseReceived = "HTTP Response Received"
+	truncationMarker = "[truncated...]"
+)
+
+// A fieldsEntry is one of the aws provider's structured entries in text form, being read:
+//
+//	HTTP Request Sent: key=value key="a value"
+//	  http.request.body=
+//	  | a line of the body
+//	   key=value timestamp=...
+type fieldsEntry struct {
+	open, whole bool
+	isResponse  bool
+	at          time.Time
+	// pairs holds the single-line fields, and body the lines of the body.
+	pairs, body []byte
+	inBody      bool
+}
+
+func continuesFields(text []byte) bool {
+	if !hasPrefix(text, "  ") {
+		return false
+	}
+	if hasPrefix(text, "  | ") || string(text) == "  |" {
+		return true
+	}
+	key, _ := cutPrefix(text[2:], " ")
+	equals := bytes.IndexByte(key[:min(len(key), 100)], '=')
+	return equals > 0 && bytes.IndexByte(key[:equals], ' ') < 0
+}
+
+func (r *reader) startFields(s *source, stamp, text []byte) bool {
+	pairs, isResponse := cutPrefix(text, responseReceived+":")
+	if !isResponse {
+		var ok bool
+		if pairs, ok = cutPrefix(text, requestSent+":"); !ok {
+			return false
+		}
+	}
+	r.closeStatement(s)
+	f := &s.fields
+	*f = fieldsEntry{open: true, isResponse: isResponse, at: r.clock.tick(stamp), pairs: append(reuse(f.pairs), pairs...), body: reuse(f.body)}
+	return true
+}
+
+// add takes a line, and reports whether it was the last.
+func (f *fieldsEntry) add(text []byte) bool {
+	if line, ok := cutPrefix(text, "  |"); ok {
+		if f.inBody && len(f.body) <= maxBody {
+			// Tabs are printed as escapes, which would spoil JSON that is indented with them.
+			for line, _ = cutPrefix(line, " "); hasPrefix(line, `\t`); line = line[2:] {
+				f.body = append(f.body, '\t')
+			}
+			f.body = append(append(f.body, line...), '\n')
+		}
+		return false
+	}
+	f.inBody = bytes.HasSuffix(text, []byte(".body="))
+	text, f.whole = cutTimestamp(text)
+	if !f.inBody && len(f.pairs) <= maxBody {
+		f.pairs = append(f.pairs, text...)
+	}
+	return f.whole
+}
+
+func (r *reader) closeFields(s *source) {
+	f := &s.fields
+	f.open = false
+	m := r.newAWSMessage(s, f.isResponse, f.at)
+	if len(f.body) > 0 {
+		m.body, m.hasBody, m.escaped = string(f.body), true, true
+	}
+	text := string(f.pairs)
+	for at := 0; at < len(text); {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
+		equals := strings.IndexByte(text[at:], '=')
+		if equals < 0 {
+			break
+		}
+		start := at + equals + 1
+		end := start + valueLen(f.pairs[start:], " ")
+		m.set(text[at:at+equals], textValue(text[start:end]))
+		at = end
+	}
+	m.finish()
+}
+
+// textValue reads a value that is bare, quoted, or a list of which the first item is enough.
+func textValue(value string) string {
+	if list, ok := strings.CutPrefix(value, "["); ok {
+		if value, _, _ = strings.Cut(strings.TrimSuffix(list, "]"), ", "); strings.HasPrefix(list, `"`) {
+			value, _ = strconv.QuotedPrefix(list)
+		}
+	}
+	if len(value) < 2 || value[0] != '"' {
+		return value
+	}
+	inner := value[1 : len(value)-1]
+	if strings.IndexByte(inner, '\\') < 0 {
+		return inner
+	}
+	if plain, err := strconv.Unquote(value); err == nil {
+		return plain
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`) // newer versions leave backslashes as they are
+}
+
+// readJSONFields takes a structured entry in JSON form, if its quoted message says that it is one.
+func (r *reader) readJSONFields(s *source, message, stamp, object []byte) bool {
+	isResponse := string(unquoted(message)) == responseReceived
+	if !isResponse && string(unquoted(message)) != requestSent {
+		return false
+	}
+	m := r.newAWSMessage(s, isResponse, r.clock.tick(stamp))
+	text := string(object)
+	for key, value, rest := nextMember(object); key != nil; key, value, rest = nextMember(rest) {
+		if hasPrefix(key, "@") {
+			continue
+		}
+		end, keyStart := len(object)-len(rest), cap(object)-cap(key)
+		name := text[keyStart : keyStart+len(key)]
+		if value[0] == '"' && bytes.IndexByte(value, '\\') >= 0 {
+			m.scratch, _ = jsontext.AppendUnquote(m.scratch[:0], value)
+			m.set(name, string(m.scratch))
+		} else {
+			m.set(name, textValue(text[end-len(value):end]))
+		}
+	}
+	m.finish()
+	return true
+}
+
+// An awsMessage gathers the fields of one structured entry, in whatever order they come.
+type awsMessage struct {
+	*reader
+	half                    *half
+	header                  trace.Header
+	service, method, region string
+	body                    string
+	hasBody, escaped        bool
+	size                    int
+	scratch                 []byte
+}
+
+func (r *reader) newAWSMessage(s *source, isResponse bool, at time.Time) awsMessage {
+	return awsMessage{reader: r, size: unknownSize, header: make(trace.Header, 0, 10),
+		half: &half{client: awsFields, source: s, isResponse: isResponse, at: at}}
+}
+
+func (m *awsMessage) set(key, value string) {
+	switch key {
+	case "http.method", "http.request.method":
+		m.half.request.Method = value
+	case "http.url", "url.full":
+		m.half.request.URL = value
+	case "http.status_code", "http.response.status_code":
+		m.half.response.Status, _ = strconv.Atoi(value)
+	case "http.request.body", "http.response.body":
+		m.body, m.hasBody = value, true
+	case "http.request_content_length", "http.response_content_length":
+		m.size = declaredSize(value)
+	case "http.user_agent", "user_agent.original":
+		m.header = append(m.header, trace.Field{Name: "User-Agent", Value: value})
+	case "http.duration":
+		if ms, err := strconv.Atoi(value); err == nil {
+			m.half.sent = m.half.at.Add(-time.Duration(ms) * time.Millisecond)
+		}
+	case "aws.service", "rpc.service":
+		m.service = value
+	case "aws.operation", "rpc.method":
+		m.method = value
+	case "aws.region":
+		m.region = value
+	case "tf_req_id":
+		m.half.key = value
+	default:
+		if strings.HasPrefix(key, "http.re") {
+			if name := m.headerName(key); name != "" {
+				m.header = append(m.header, trace.Field{Name: name, Value: value})
+			}
+		}
+	}
+}
+
+// headerName turns http.request.header.x_amz_target into X-Amz-Target, and other keys into "".
+func (r *reader) headerName(key string) string {
+	name, known := r.headerNames[key]
+	if !known {
+		_, name, _ = strings.Cut(key, ".header.")
+		name = strings.Clone(textproto.CanonicalMIMEHeaderKey(strings.ReplaceAll(name, "_", "-")))
+		if len(r.headerNames) < 1000 && len(key) < 200 {
+			r.headerNames[strings.Clone(key)] = name
+		}
+	}
+	return name
+}
+
+func (m *awsMessage) finish() {
+	h := m.half
+	if h.operation = m.method; m.service != "" && m.method != "" && !strings.Contains(m.method, "/") {
+		h.operation = m.service + "/" + m.method
+	}
+	switch {
+	case h.isResponse && isStatus(h.response.Status):
+		h.response.Header, h.response.Body, h.region = m.header, m.content(), m.region
+	case !h.isResponse && h.request.Method != "" && h.request.URL != "":
+		h.request.Header, h.request.Body = m.header, m.content()
+	default:
+		m.account.broken++
+		return
+	}
+	m.pairs.add(h)
+}
+
+func (m *awsMessage) content() trace.Body {
+	// The marker also follows a whole body whose last line passed the limit.
+	text, marked := strings.CutSuffix(strings.TrimSuffix(m.body, "\n"), truncationMarker)
+	if marked {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	switch {
+	case m.hasBody && m.body == "" && m.size <= 0:
+		return trace.Body{}
+	case text != "" && m.header.Get("Smithy-Protocol") == "rpc-v2-cbor":
+		return mendCBOR(text, m.size, m.escaped, !m.half.isResponse && strings.Contains(m.half.operation, "/Delete"))
+	}
+	// Any run of 40 letters is starred out like a secret key, and "Action=" with some names makes one.
+	if strings.HasPrefix(text, "Acti****") {
+		if _, action, _ := strings.Cut(m.half.operation, "/"); len("Action=")+len(action) == 40 && len(text) >= 40 {
+			text = "Action=" + action + text[40:]
+		}
+	}
+	body := newBody(text, m.size)
+	if marked && m.size == unknownSize && body.Whole() && !isStructured([]byte(text[:1])) {
+		body.Loss = trace.Cut
+	}
+	if body.Loss == trace.NoLoss && strings.Contains(text, "********") {
+		body.Loss = trace.Masked
+	}
+	return body
+}

@@ -1,0 +1,103 @@
+package tflog
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+const unknownSize = -1
+
+func declaredSize(contentLength string) int {
+	if contentLength != "" {
+		if size, err := strconv.Atoi(contentLength); err == nil && size >= 0 {
+			return size
+		}
+	}
+	return unknownSize
+}
+
+func isStructured(text []byte) bool {
+	return len(text) > 0 && bytes.IndexByte([]byte("{[<"), text[0]) >= 0
+}
+
+// newBody judges the text that a log shows for a body of the given size. JSON and XML speak for
+// themselves, since masking and lost carriage returns change their length. Whatever follows them is
+// not the body's.
+func newBody(text string, size int) trace.Body {
+	body := trace.Body{Text: text, Size: int64(size)}
+	if size == unknownSize {
+		body.Size = int64(len(text))
+	}
+	var whole bool
+	switch start := strings.TrimLeft(text, " \t\r\n\ufeff"); {
+	case size == 0:
+		return trace.Body{}
+	case start == "" && size != len(text), isPlaceholder(start):
+		return trace.Body{Size: int64(max(size, 0)), Loss: trace.Dropped}
+	case len(text) > maxBody:
+		body.Text = strings.Clone(text[:maxBody])
+	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
+		body.Text, whole = wholeJSON(start)
+	case strings.HasPrefix(start, "<"):
+		body.Text, whole = wholeXML(start)
+	default:
+		whole = len(text)+2*strings.Count(text, "\n")+2 >= size
+	}
+	switch {
+	case !whole:
+		body.Loss = trace.Cut
+	case strings.Contains(text, "[redacted]"), strings.Contains(text, "[PRIVATE DATA HIDDEN]"):
+		body.Text = strings.ReplaceAll(strings.ReplaceAll(body.Text, "[redacted]", trace.Mask), "[PRIVATE DATA HIDDEN]", trace.Mask)
+		body.Loss = trace.Masked
+	}
+	return body
+}
+
+// isPlaceholder recognises what providers and people put in place of a whole body.
+func isPlaceholder(text string) bool {
+	if len(text) > 100 {
+		return false
+	}
+	word := strings.Trim(text, "[]<>{}.*… \n")
+	return word == "" && strings.ContainsAny(text, ".*…") || len(word) >= 8 && strings.EqualFold(word[:8], "redacted")
+}
+
+func wholeJSON(text string) (string, bool) {
+	if gjson.Valid(text) {
+		return text, true
+	}
+	if first, err := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue(); err == nil {
+		return string(first), true
+	}
+	return text, false
+}
+
+// wholeXML looks for the end of the root element.
+func wholeXML(text string) (string, bool) {
+	root := text
+	for strings.HasPrefix(root, "<?") || strings.HasPrefix(root, "<!") {
+		_, root, _ = strings.Cut(root, ">")
+		root = strings.TrimLeft(root, " \t\r\n")
+	}
+	tag, _, ok := strings.Cut(root, ">")
+	if !ok || len(tag) < 2 {
+		return text, false
+	}
+	if strings.HasSuffix(tag, "/") {
+		return text[:len(text)-len(root)+len(tag)+1], true
+	}
+	if n := strings.IndexAny(tag, " \t\r\n"); n > 0 {
+		tag = tag[:n]
+	}
+	closing := "</" + tag[1:] + ">"
+	if end := strings.LastIndex(text, closing); end >= 0 {
+		return text[:end+len(closing)], true
+	}
+	return text, false
+}

@@ -1,0 +1,194 @@
+package tflog
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+const (
+	// A request that has waited for longer than staleAfter has most likely failed unseen.
+	staleAfter = 2 * time.Minute
+	// sentSlack allows for the time between a request's entry and the start of its logged duration.
+	sentSlack = 20 * time.Millisecond
+)
+
+// choose returns the request that a response most likely answers, and any others that it may answer.
+func (p *pairer) choose(h *half) (likeliest *call, rivals []*call) {
+	fits := p.candidates[:0]
+	for _, c := range p.pending {
+		if c.mayGet(h) {
+			fits = append(fits, c)
+		}
+	}
+	if p.candidates = fits; len(fits) == 0 {
+		return nil, nil
+	}
+	if len(fits) > 1 {
+		fits = weigh(fits, h)
+	}
+	// Of equal requests the latest is taken, so that one which failed unseen does not shift the rest.
+	likeliest = fits[0]
+	for _, c := range fits[1:] {
+		if sameRequest(c, likeliest) {
+			likeliest = c
+		}
+	}
+	return likeliest, slices.DeleteFunc(fits, func(c *call) bool { return sameRequest(c, likeliest) })
+}
+
+// mayGet applies what the log states outright.
+func (c *call) mayGet(h *half) bool {
+	said := &h.request
+	return c.client == h.client && c.key == h.key && c.Operation == h.operation && c.Failure == trace.NoFailure &&
+		(said.Method == "" || said.Method == c.Request.Method) &&
+		(said.URL == "" || h.key != "" || sameURL(c.Request.URL, said.URL)) &&
+		(c.logged.Before(h.at) || c.logged.Sub(h.at) > maxDisorder)
+}
+
+// weigh applies the evidence, the strongest first. Each piece counts only if some request fits it.
+func weigh(fits []*call, h *half) []*call {
+	fits = narrow(fits, func(c *call) bool { return c.source == h.source })
+	fits = narrow(fits, func(c *call) bool { return c.Request.URL == h.request.URL })
+	for _, name := range [...]string{"X-Ms-Client-Request-Id", "X-Ms-Correlation-Request-Id", "X-Request-Id", "X-Correlation-Id", "Transaction-Id"} {
+		if id := h.response.Header.Get(name); id != "" {
+			fits = narrow(fits, func(c *call) bool { return c.Request.Header.Get(name) == id })
+		}
+	}
+	fits = narrow(fits, func(c *call) bool { return c.announced == h.response.Status })
+	fits = narrow(fits, func(c *call) bool { return c.announced == 0 })
+	if !h.sent.IsZero() {
+		fits = narrow(fits, func(c *call) bool { return c.logged.Sub(h.sent).Abs() < sentSlack })
+	}
+	fits = narrow(fits, func(c *call) bool { return h.at.Sub(c.logged) < staleAfter })
+	fits = narrow(fits, func(c *call) bool { return suits(c, &h.response) })
+	return mostNamed(fits, h.response.Body.Text)
+}
+
+// narrow keeps the items that fit, unless none does.
+func narrow[T any](items []T, fits func(T) bool) []T {
+	if len(items) < 2 || !slices.ContainsFunc(items, fits) {
+		return items
+	}
+	return slices.DeleteFunc(items, func(item T) bool { return !fits(item) })
+}
+
+// suits reports whether a request with this method usually gets such a response.
+func suits(c *call, response *trace.Response) bool {
+	method := c.Request.Method
+	if signIn := strings.HasSuffix(c.Request.URL, "/token"); response.Status == http.StatusOK &&
+		signIn != strings.Contains(response.Body.Text, `"access_token"`) {
+		return false
+	}
+	switch response.Status {
+	case http.StatusOK:
+		if response.Body.Empty() {
+			return method != http.MethodGet
+		}
+		return method != http.MethodDelete || response.Body.Text == ""
+	case http.StatusCreated:
+		return method == http.MethodPut || method == http.MethodPost
+	case http.StatusAccepted, http.StatusNoContent, http.StatusConflict, http.StatusPreconditionFailed, http.StatusLocked:
+		return method != http.MethodGet
+	}
+	return true
+}
+
+// mostNamed keeps the requests whose identifiers the body shows. A body also names the resources that
+// its own belongs to, so if several are shown, only the one that it gives as its id settles it.
+func mostNamed(fits []*call, body string) []*call {
+	if len(fits) < 2 || body == "" {
+		return fits
+	}
+	ids, users := map[*call][]string{}, map[string]int{}
+	for _, c := range fits {
+		ids[c] = identifiers(&c.Request)
+		for _, id := range ids[c] {
+			users[id]++
+		}
+	}
+	shown := func(c *call, in func(id string) bool) bool {
+		return slices.ContainsFunc(ids[c], func(id string) bool { return users[id] < len(ids) && in(id) })
+	}
+	fits = narrow(fits, func(c *call) bool { return shown(c, func(id string) bool { return containsWord(body, id) }) })
+	own := gjson.Get(body, "id").Str
+	return narrow(fits, func(c *call) bool { return shown(c, func(id string) bool { return id == own }) })
+}
+
+// identifiers returns the last part of a request's path, and the values in its query and short body.
+func identifiers(request *trace.Request) []string {
+	_, path, query := trace.SplitURL(request.URL)
+	ids := []string{path[strings.LastIndexByte(path, '/')+1:]}
+	if body := request.Body.Text; strings.HasPrefix(body, "Action=") && len(body) < 2048 {
+		query += "&" + body
+	} else if strings.HasPrefix(body, "{") && len(body) < 2048 {
+		for _, value := range gjson.Parse(body).ForEach {
+			for _, item := range value.Array() {
+				ids = append(ids, item.Str)
+			}
+		}
+	}
+	for pair := range strings.SplitSeq(query, "&") {
+		if key, value, _ := strings.Cut(pair, "="); !strings.HasSuffix(strings.ToLower(key), "version") && !strings.HasSuffix(key, ".Name") {
+			ids = append(ids, value)
+		}
+	}
+	for i, id := range ids {
+		ids[i], _ = url.PathUnescape(id)
+	}
+	slices.Sort(ids)
+	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return len(id) < 3 || id == "true" || id == "false" })
+}
+
+// containsWord finds id in text, but not as part of a longer name.
+func containsWord(text, id string) bool {
+	inName := func(i int) bool {
+		return 0 <= i && i < len(text) && (text[i] == '-' || text[i] == '_' || text[i]-'0' < 10 || text[i]|0x20-'a' < 26)
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], id)
+		if i < 0 {
+			return false
+		}
+		if from += i; !inName(from-1) && !inName(from+len(id)) {
+			return true
+		}
+	}
+}
+
+func sameRequest(a, b *call) bool {
+	return a.Request.Method == b.Request.Method && a.Request.URL == b.Request.URL && a.Request.Body == b.Request.Body
+}
+
+// sameURL allows for a missing host, and for a subscription id that was hidden in more than one way.
+func sameURL(a, b string) bool {
+	if a == b {
+		return true
+	}
+	if len(a) == 0 || len(b) == 0 || a[len(a)-1] != b[len(b)-1] {
+		return false
+	}
+	hostA, pathA, queryA := trace.SplitURL(a)
+	hostB, pathB, queryB := trace.SplitURL(b)
+	if queryA != queryB || hostA != hostB && hostA != "" {
+		return false
+	}
+	idA, restA := cutSubscription(pathA)
+	idB, restB := cutSubscription(pathB)
+	const guid = 36
+	return restA == restB && (idA == idB || len(idA) != guid || len(idB) != guid)
+}
+
+func cutSubscription(path string) (id, rest string) {
+	if rest, ok := strings.CutPrefix(path, "/subscriptions/"); ok {
+		id, rest, _ = strings.Cut(rest, "/")
+		return id, rest
+	}
+	return "", path
+}

@@ -1,0 +1,185 @@
+package tflog
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// A dump is a request or a response in wire format, as Go's httputil prints it, being read line by line.
+type dump struct {
+	half  half
+	state dumpState
+	// bare is set when its lines have no stamps, and stamped when they do.
+	bare, stamped bool
+	// head holds the start line and the headers, a line each.
+	head, body []byte
+	chunked    bool
+	// lastChunk is set once a chunked body has ended, and midChunk while no line break is owed.
+	lastChunk, midChunk bool
+}
+
+type dumpState uint8
+
+const (
+	closed dumpState = iota
+	beforeStart
+	inHeaders
+	inBody
+)
+
+func (d *dump) isOpen() bool { return d.state != closed }
+func (d *dump) inBody() bool { return d.state == inBody }
+
+func (d *dump) begin(h half) {
+	*d = dump{half: h, state: beforeStart, head: d.head[:0], body: reuse(d.body), midChunk: true}
+}
+
+// reuse empties a buffer, unless it has grown too large to keep.
+func reuse(buffer []byte) []byte {
+	if cap(buffer) > 1<<20 {
+		return nil
+	}
+	return buffer[:0]
+}
+
+// takesBare reports whether a line with no stamp belongs to the dump. Its first such line decides.
+func (d *dump) takesBare(text []byte) bool {
+	if d.isOpen() && !d.stamped && !d.bare {
+		d.bare = d.state != beforeStart || isStartLine(text) || hasPrefix(text, "---[") || hasPrefix(text, "Request ID: ")
+	}
+	return d.bare
+}
+
+func isStartLine(text []byte) bool {
+	if hasPrefix(text, "HTTP/") {
+		return true
+	}
+	n := bytes.IndexByte(text[:min(len(text), len("OPTIONS "))], ' ')
+	return n > 0 && isMethod(text[:n]) && (hasPrefix(text[n+1:], "/") || hasPrefix(text[n+1:], "http"))
+}
+
+// add takes a line, and reports whether it ends the dump.
+func (d *dump) add(text []byte) bool {
+	d.stamped = !d.bare
+	if hasPrefix(text, "--------------------") || hasPrefix(text, "====================") || hasPrefix(text, "```") {
+		return true
+	}
+	switch {
+	case d.state == beforeStart:
+		d.addPreamble(text)
+	case isStartLine(text) && d.stamped:
+		d.half.doubtful = true // another process of the same provider cut in
+	case d.state == inHeaders && len(text) == 0:
+		d.state = inBody
+	case d.state == inHeaders && isHeader(text):
+		d.chunked = d.chunked || string(text) == "Transfer-Encoding: chunked"
+		if len(d.head) < maxBody {
+			d.head = append(append(d.head, text...), '\n')
+		}
+	default:
+		d.state = inBody
+		d.addBody(text)
+	}
+	return false
+}
+
+// addPreamble looks for the start line. Before it, azuread says which call the dump belongs to.
+func (d *dump) addPreamble(text []byte) {
+	if id, ok := cutPrefix(text, "Request ID: "); ok {
+		d.half.key = string(id)
+	} else if !isStartLine(text) {
+		return
+	} else if d.half.isResponse && !hasPrefix(text, "HTTP/") {
+		if d.half.client == azureAD {
+			d.half.request.Method, d.half.request.URL, _ = strings.Cut(string(text), " ")
+		}
+	} else if d.half.isResponse == hasPrefix(text, "HTTP/") {
+		d.head, d.state = append(append(d.head, text...), '\n'), inHeaders
+	}
+}
+
+func isHeader(text []byte) bool {
+	for i, c := range text {
+		if c == ':' {
+			return i > 0
+		}
+		if c <= '"' || c == '<' || c == '=' || c == '[' || c == '{' {
+			break
+		}
+	}
+	return false
+}
+
+func (d *dump) addBody(text []byte) {
+	switch {
+	case d.lastChunk || len(d.body) > maxBody:
+	case d.chunked && len(text) > 0 && len(text) <= 8 && len(bytes.Trim(text, "0123456789abcdef")) == 0:
+		// Sizes are no guide to where a chunk ends, since the log drops carriage returns.
+		d.lastChunk, d.midChunk = string(text) == "0", true
+	default:
+		if !d.midChunk {
+			d.body = append(d.body, '\n')
+		}
+		d.body, d.midChunk = append(d.body, text...), false
+	}
+}
+
+// end closes the dump. It fails if the start line never came.
+func (d *dump) end() (*half, bool) {
+	h, state := new(d.half), d.state
+	d.state, d.bare = closed, false
+	if state == beforeStart {
+		return h, false
+	}
+	start, lines, _ := strings.Cut(string(d.head), "\n")
+	header := make(trace.Header, 0, strings.Count(lines, "\n"))
+	for line := range strings.Lines(lines) {
+		name, value, _ := strings.Cut(line, ":")
+		header = append(header, trace.Field{Name: name, Value: strings.TrimSpace(value)})
+	}
+	first, rest, _ := strings.Cut(start, " ")
+	if h.isResponse {
+		status, _, _ := strings.Cut(rest, " ")
+		h.response.Status, _ = strconv.Atoi(status)
+		h.response.Header, h.response.Body = header, d.content(header, state, h.response.Status)
+		return h, isStatus(h.response.Status)
+	}
+	h.request = trace.Request{Method: first, URL: rest, Body: d.content(header, state, 0)}
+	// The dump always says HTTP/1.1, whatever was spoken.
+	if end := strings.LastIndex(rest, " HTTP/"); end >= 0 {
+		h.request.URL = rest[:end]
+	}
+	if host := header.Get("Host"); host != "" && strings.HasPrefix(rest, "/") {
+		h.request.URL = "https://" + host + h.request.URL
+	}
+	h.request.Header = slices.DeleteFunc(header, func(f trace.Field) bool { return f.Name == "Host" })
+	return h, true
+}
+
+func isStatus(status int) bool { return 100 <= status && status < 600 }
+
+// content returns the body. status is 0 for a request.
+func (d *dump) content(header trace.Header, state dumpState, status int) trace.Body {
+	size := declaredSize(header.Get("Content-Length"))
+	text := bytes.TrimRight(d.body, "\n")
+	switch {
+	case d.half.doubtful:
+		return trace.Body{Loss: trace.Dropped}
+	case status == 204 || status == 304 || d.lastChunk && len(text) == 0:
+		size = 0
+	case size == unknownSize && !d.chunked && state == inBody:
+		// Go gives no length for a request with no body, nor for a response that it reads to the end.
+		if status == 0 && !isStructured(text) || len(text) == 0 && header.Get("Connection") == "close" {
+			size = 0
+		}
+	}
+	body := newBody(string(text), size)
+	if d.chunked && !d.lastChunk && !isStructured(text) && body.Loss == trace.NoLoss && size != 0 {
+		body.Loss = trace.Cut
+	}
+	return body
+}

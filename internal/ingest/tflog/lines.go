@@ -1,0 +1,138 @@
+package tflog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/deletetrace/deletetrace/internal/logline"
+)
+
+var errLongLine = fmt.Errorf("this text has a line of over %d MiB, which no Terraform log has; if it is one, remove that line", maxLine>>20)
+
+// lines yields a text's lines, and rejoins those that a console broke at its width.
+type lines struct {
+	r     *bufio.Reader
+	width int
+	long  []byte
+	probe []byte
+}
+
+func newLines(text io.Reader) *lines {
+	r := bufio.NewReaderSize(text, 256<<10)
+	return &lines{r: r, width: -1}
+}
+
+// next returns a line that is valid, and may be overwritten, until the next call.
+func (l *lines) next() ([]byte, error) {
+	if l.width < 0 {
+		head, err := l.r.Peek(l.r.Size())
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		l.width = wrapWidth(head)
+	}
+	l.long = l.long[:0]
+	for {
+		piece, err := l.r.ReadSlice('\n')
+		full := l.width > 0 && lineWidth(piece) == l.width
+		switch {
+		case err == nil && len(l.long) == 0 && !full:
+			return piece, nil
+		case len(l.long)+len(piece) > maxLine:
+			return nil, errLongLine
+		}
+		l.long = append(l.long, piece...)
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case err == nil && full && !l.atLineStart():
+			l.long = bytes.TrimRight(l.long, "\r\n")
+		case err == nil, errors.Is(err, io.EOF) && len(l.long) > 0:
+			return l.long, nil
+		default:
+			return nil, err
+		}
+	}
+}
+
+func lineWidth(line []byte) int { return utf8.RuneCount(bytes.TrimRight(line, "\r\n")) }
+
+// wrapWidth returns the width of the console that the text went through, or 0. Such a text has many
+// lines of one length, none longer, and most of them are followed by a fragment.
+func wrapWidth(head []byte) int {
+	const narrowest, widest = 72, 512
+	width, full, broken, previous := 0, 0, 0, 0
+	for line := range bytes.Lines(head) {
+		n := lineWidth(line)
+		if n > widest {
+			return 0
+		}
+		if n > width {
+			width, full, broken = n, 0, 0
+		}
+		if previous == width {
+			if full++; !startsLine(bytes.Clone(line)) {
+				broken++
+			}
+		}
+		previous = n
+	}
+	if width < narrowest || broken < 4 || 2*broken < full {
+		return 0
+	}
+	return width
+}
+
+// atLineStart reports whether a new line follows, because the last one filled the width by chance.
+func (l *lines) atLineStart() bool {
+	ahead, _ := l.r.Peek(l.width)
+	ahead, _, _ = bytes.Cut(ahead, []byte("\n"))
+	l.probe = append(l.probe[:0], ahead...)
+	return startsLine(l.probe)
+}
+
+func startsLine(raw []byte) bool {
+	text := logline.Clean(raw).Text
+	_, _, logged := logline.Entry(text)
+	return logged || len(text) == 0 || hasPrefix(text, `{"@`) || continuesFields(text)
+}
+
+// entryOffset finds a log entry behind a prefix of a kind that logline does not know, or returns 0.
+func entryOffset(text []byte) int {
+	const longestPrefix = 200
+	head := text[:min(len(text), longestPrefix)]
+	for at := 1; at < len(head); at++ {
+		if head[at] != '2' && head[at] != '{' {
+			continue
+		}
+		if _, _, logged := logline.Entry(text[at:]); logged || hasPrefix(text[at:], `{"@level"`) || hasPrefix(text[at:], `{"@caller"`) {
+			return at
+		}
+	}
+	return 0
+}
+
+// shapeOf returns a prefix in the form that logline.Matches takes.
+func shapeOf(prefix []byte) string {
+	shape := bytes.Clone(prefix)
+	for i, c := range shape {
+		if '0' < c && c <= '9' {
+			shape[i] = '0'
+		}
+	}
+	return string(shape)
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func cutPrefix(text []byte, prefix string) ([]byte, bool) {
+	if hasPrefix(text, prefix) {
+		return text[len(prefix):], true
+	}
+	return text, false
+}
