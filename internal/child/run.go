@@ -1,11 +1,13 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 )
 
@@ -35,6 +37,14 @@ func ExitCodeFor(err error) int {
 	return exitCannotRun
 }
 
+// CatchSignals keeps this process alive through Ctrl-C and the like, until release. A closed stdout
+// never ends it again.
+func CatchSignals() (interrupted context.Context, release func()) {
+	// Caught and never read, because a command would inherit its being ignored.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(context.Background(), endSignals()...)
+}
+
 // Run runs the command with the variables added, and returns its exit code as a shell would. Each
 // stream of its output also goes to a writer from newCopy, which must not block. Until the command has
 // exited, signals that would end this process are the command's to act on.
@@ -43,7 +53,9 @@ func (c *Command) Run(variables []Variable, newCopy func() io.Writer) (int, erro
 	for _, v := range variables {
 		c.cmd.Env = append(c.cmd.Env, v.Name+"="+v.Value)
 	}
-	signals := catchSignals()
+	_, release := CatchSignals()
+	defer release()
+	signals := watchSignals()
 	defer signals.release()
 
 	outputs, err := openOutputs(newCopy)

@@ -14,8 +14,8 @@ import (
 // echoWait covers senders, such as timeout(1), that signal us and then our whole group.
 const echoWait = 100 * time.Millisecond
 
-// EndSignals returns the signals that ask this process to end. Under nohup, SIGHUP is not one.
-func EndSignals() []os.Signal {
+// endSignals returns the signals that ask this process to end. Under nohup, SIGHUP is not one.
+func endSignals() []os.Signal {
 	if signal.Ignored(syscall.SIGHUP) {
 		return []os.Signal{syscall.SIGINT, syscall.SIGTERM}
 	}
@@ -29,12 +29,10 @@ type signals struct {
 	witness       *witness
 }
 
-func catchSignals() *signals {
+func watchSignals() *signals {
 	s := &signals{ends: make(chan os.Signal, 8), resizes: make(chan os.Signal, 1)}
-	signal.Notify(s.ends, EndSignals()...)
+	signal.Notify(s.ends, endSignals()...)
 	signal.Notify(s.resizes, syscall.SIGWINCH)
-	// Caught and never read: ignoring it would be inherited by the command.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	s.witness = startWitness()
 	return s
 }
