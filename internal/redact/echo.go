@@ -15,8 +15,8 @@ const shortestEcho = 6
 type echoes struct {
 	sent []echo
 	// The index is built for the first message, which most exchanges do not have.
-	secret  map[string]bool
-	lengths map[string][]int // by the value's start, longest first
+	anywhere map[string]bool  // by value: whether it goes even from inside a longer word
+	lengths  map[string][]int // by the value's start, longest first
 }
 
 type echo struct {
@@ -32,18 +32,18 @@ func (e *echoes) add(text string, secret bool) {
 }
 
 func (e *echoes) index(path string) {
-	e.secret, e.lengths = map[string]bool{}, map[string][]int{}
+	e.anywhere, e.lengths = map[string]bool{}, map[string][]int{}
 	segments := map[string]bool{}
 	for segment := range strings.SplitSeq(path, "/") {
 		segments[unescape(segment)] = true
 	}
 	for _, sent := range e.sent {
-		plain := all(sent.text, lower|space) || !sent.secret && (all(sent.text, letter|space) || len(sent.text) < 8)
-		if plain && len(sent.text) < 16 || segments[sent.text] || isResourceID(sent.text) || strings.Contains(sent.text, trace.Mask) {
+		couldBeWords := len(sent.text) < 8 || len(sent.text) < 16 && all(sent.text, letter|space)
+		if couldBeWords && !sent.secret || segments[sent.text] || isResourceID(sent.text) || strings.Contains(sent.text, trace.Mask) {
 			continue
 		}
 		for _, text := range [...]string{sent.text, url.QueryEscape(sent.text)} {
-			e.secret[text] = e.secret[text] || sent.secret
+			e.anywhere[text] = e.anywhere[text] || sent.secret && !couldBeWords
 			start := text[:shortestEcho]
 			if at, found := slices.BinarySearchFunc(e.lengths[start], len(text), func(a, b int) int { return b - a }); !found {
 				e.lengths[start] = slices.Insert(e.lengths[start], at, len(text))
@@ -57,14 +57,14 @@ func (e *echoes) mask(message, path string) string {
 	if len(e.sent) == 0 {
 		return message
 	}
-	if e.secret == nil {
+	if e.anywhere == nil {
 		e.index(path)
 	}
 	s := splicer{text: message}
 	for i := 0; i+shortestEcho <= len(message); i++ {
 		for _, length := range e.lengths[message[i:i+shortestEcho]] {
 			end := min(i+length, len(message))
-			if secret, sent := e.secret[message[i:end]]; sent && (secret || standsAlone(message, i, end)) {
+			if anywhere, sent := e.anywhere[message[i:end]]; sent && (anywhere || standsAlone(message, i, end)) {
 				s.replace(i, end, trace.Mask)
 				i = end - 1
 				break

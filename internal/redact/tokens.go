@@ -2,32 +2,49 @@ package redact
 
 import "strings"
 
-// shortestToken is the length below which no word is recognised as a credential by its form alone.
-const shortestToken = 16
+// No shorter word is recognised as a credential by its prefix, or by looking random.
+const (
+	shortestToken = len("-----BEGIN")
+	shortestKey   = 40
+)
 
-// token removes a credential that shows what it is by its form. It leaves a tag, because some of them,
-// such as access key ids, are also the identifiers of resources.
+// token removes a credential that shows what it is by how it starts.
 func (s *scrubber) token(start, end int) int {
 	text := s.text
 	if start > 0 && text[start-1] == '%' && end-start > 2 {
 		start += 2
 	}
-	stop := 0
 	switch word := text[start:end]; {
-	case word == "-----BEGIN":
+	case strings.HasSuffix(word, "-----BEGIN"):
 		return s.privateKey(end)
 	case strings.HasPrefix(word, "eyJ"):
-		stop = webTokenEnd(text, end)
-	case len(word) >= shortestToken && isVendorToken(word):
-		stop = end
-	case end < len(text) && text[end] == '~' || s.guess:
-		start, stop = s.key(start)
+		return s.tag(start, webTokenEnd(text, end))
+	case isVendorToken(word):
+		return s.tag(start, end)
+	case end >= 5 && strings.HasPrefix(text[end-1:], "Q~") && is(text[end-2], digit):
+		return s.tag(max(end-5, s.done), clientSecretEnd(text, end))
 	}
-	if stop == 0 {
+	return 0
+}
+
+// tag leaves a tagged mask, because some credentials, such as access key ids, also identify resources.
+func (s *scrubber) tag(start, end int) int {
+	if end != 0 {
+		s.replace(start, end, tagged(s.text[start:end], nil))
+	}
+	return end
+}
+
+// clientSecretEnd returns where an Entra client secret ends, given where its tilde is.
+func clientSecretEnd(text string, tilde int) int {
+	end := tilde
+	for end < len(text) && (is(text[end], wordByte) || text[end] == '~' || text[end] == '.') {
+		end++
+	}
+	if end-tilde < 30 {
 		return 0
 	}
-	s.replace(start, stop, tagged(text[start:stop], nil))
-	return stop
+	return end
 }
 
 func (s *scrubber) privateKey(at int) int {
@@ -55,7 +72,7 @@ func webTokenEnd(text string, end int) int {
 func isVendorToken(word string) bool {
 	switch word[0] {
 	case 'A':
-		return hasAnyPrefix(word, "AKIA", "ASIA") && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
+		return hasAnyPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
 	case 'g', 's', 'r', 'x', 'n', 'd':
 		return hasAnyPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
 			"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_") && has(word, upper) && len(word) >= 24
@@ -63,33 +80,13 @@ func isVendorToken(word string) bool {
 	return false
 }
 
-// key finds an unlabelled key: an Entra client secret, or random base64 of a length that keys have.
-func (s *scrubber) key(start int) (from, to int) {
+// key removes an unlabelled key: random base64 that is no part of a URL.
+func (s *scrubber) key(start, end int) int {
 	text := s.text
-	for start > s.done && is(text[start-1], base64Extra) {
-		start--
+	if start > 0 && !is(text[start-1], delimiter) && strings.IndexByte("=:([,;", text[start-1]) < 0 || !looksRandom(text[start:end]) {
+		return 0
 	}
-	if start > 0 && !is(text[start-1], delimiter) && strings.IndexByte("=:([,;", text[start-1]) < 0 {
-		return 0, 0
-	}
-	end := span(text, start, tokenByte)
-	if end-start == 5 && strings.HasPrefix(text[end-1:], "Q~") {
-		for end < len(text) && (is(text[end], wordByte) || text[end] == '~' || text[end] == '.') {
-			end++
-		}
-		if end-start < 34 {
-			return 0, 0
-		}
-		return start, end
-	}
-	length := end - start
-	if length < 40 || !s.guess || !looksRandom(text[start:end]) {
-		return 0, 0
-	}
-	for end < len(text) && end < start+length+2 && text[end] == '=' {
-		end++
-	}
-	return start, end
+	return s.tag(start, len(text)-len(strings.TrimPrefix(strings.TrimPrefix(text[end:], "="), "=")))
 }
 
 // looksRandom tells base64 from names and paths, which stay with one kind of character for longer.
