@@ -21,16 +21,15 @@ func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trac
 	switch {
 	case isError:
 		root.zone = inError
-	case r.traffic.content == opaque:
+	case r.inRequest && r.opaqueRequest, !r.inRequest && r.opaqueReply:
 		// A token request's secrets may come back in the error.
 		if r.inRequest && len(body.Text) < 1<<14 {
-			r.full = false
 			walk(r, place{zone: inSecret}, body.Text, header)
 		}
 		return dropped(body)
 	case isStateFile(body.Text):
 		return dropped(body)
-	case r.traffic.content == secrets:
+	case r.content == secrets:
 		root.zone = inSecret
 	}
 	if body.Whole() {

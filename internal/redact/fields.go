@@ -10,32 +10,33 @@ import (
 type zone uint8
 
 const (
-	ordinary   zone = iota
-	inError         // sentences stay
-	inFilter        // every value stays
-	inFreeForm      // no value stays, except with FullBodies
-	inSecret        // no value stays
+	ordinary      zone = iota
+	inError            // sentences stay too
+	inFilter           // every value stays
+	inAWSSettings      // as inFreeForm, but ARNs and the like stay, since AWS defines the keys
+	inFreeForm         // no value stays, except with FullBodies
+	inSecret           // no value stays
 )
 
 // A place is where a value stands in a document.
 type place struct {
 	name string
 	role role
-	zone zone
-	// depth counts the names on the way here, up to a few. own is set on the fields of the resource that
-	// the document is about, or of those that it lists.
-	depth  uint8
-	own    bool
-	listed bool
+	// zone holds for the value. around is the zone outside the field, before its own name had a say.
+	zone, around zone
+	// depth counts the names on the way here, up to a few.
+	depth uint8
+	// own is set on the fields of the resource that the document is about, or of those that it lists.
+	own, listed bool
 }
 
 // A redactor holds the rules for one exchange. It is the visitor that masks values.
 type redactor struct {
-	traffic   traffic
+	traffic
 	full      bool
 	inRequest bool
 	echoes    echoes
-	// harmlessPair is set when the last value was the name of a pair, and not a secret's name.
+	// harmlessPair is set when the last value was the name in a pair, and not that of a secret.
 	harmlessPair bool
 }
 
@@ -45,10 +46,14 @@ func (r *redactor) reset() {
 }
 
 func (r *redactor) member(parent place, name string) (place, string) {
-	at := place{name: name, role: roleOf(name), zone: parent.zone, depth: min(parent.depth+1, 8)}
+	at := place{name: name, role: roleOf(name), around: parent.zone, depth: min(parent.depth+1, 8)}
 	at.own = parent.depth == 0 || parent.depth == 1 && parent.listed
-	at.zone = r.zoneOf(at)
-	if len(name) >= shortestToken {
+	if r.call != nil {
+		at.zone = r.awsZoneOf(at)
+	} else {
+		at.zone = r.zoneOf(at)
+	}
+	if len(name) >= shortestToken && !all(name, letter) {
 		name = identifier(name)
 	}
 	return at, name
@@ -56,10 +61,10 @@ func (r *redactor) member(parent place, name string) (place, string) {
 
 func (r *redactor) zoneOf(at place) zone {
 	switch {
-	case at.zone == inSecret, at.role == credential:
+	case at.around == inSecret, at.role == credential:
 		return inSecret
-	case at.zone == inFreeForm, at.zone == inFilter:
-		return at.zone
+	case at.around >= inFilter:
+		return at.around
 	case at.role == freeForm, at.role == pairValue && at.depth > 1, isUserChosen(at.name):
 		return inFreeForm
 	case at.role == filter && (r.inRequest || at.depth == 1):
@@ -67,7 +72,7 @@ func (r *redactor) zoneOf(at place) zone {
 	case (at.role == reason || at.role == state) && !r.inRequest:
 		return inError
 	}
-	return at.zone
+	return at.around
 }
 
 func (r *redactor) element(list place) place {
@@ -77,89 +82,93 @@ func (r *redactor) element(list place) place {
 
 func (r *redactor) value(at place, text string) string {
 	harmlessPair := r.harmlessPair
-	r.harmlessPair = r.full && (at.role == pairKey || at.role == ownID || at.role == label) && roleOf(text) != credential && !namesSecret(text)
+	r.harmlessPair = r.full && (at.role == pairKey || at.role == ownID || at.role == label) && !isSecretName(text)
 	if text == "" || isMasked(text) {
 		return text
 	}
 	if kept, ok := r.keep(at, text); ok {
 		return kept
 	}
-	secret := at.zone == inSecret || namesSecret(at.name) || r.full && (at.role == pairValue && !harmlessPair || at.role != pairKey && isKeyName(at.name))
-	if r.full && !secret {
+	if !r.full && !r.inRequest {
+		return trace.Mask
+	}
+	secret := at.zone == inSecret || at.role != pairKey && isSecretName(at.name)
+	if r.full && !secret && (at.role != pairValue || harmlessPair) {
 		return r.prose(text)
 	}
 	r.sent(text, secret)
 	return trace.Mask
 }
 
-func isKeyName(name string) bool {
-	return hasAnySuffix(strings.TrimRight(name, "0123456789s"), "key", "Key", "KEY")
-}
-
 // keep is the allow-list. It gives the value as it is to be stored, if it is to be stored at all.
 func (r *redactor) keep(at place, text string) (string, bool) {
+	if r.call != nil {
+		if kept, ok := r.keepForAWS(at, text); ok {
+			return kept, true
+		}
+	}
 	switch {
-	case at.zone == inSecret && r.traffic.content == secrets && at.own && (at.role == ownID || at.role == link) && isURL(text):
+	case at.zone == inSecret && r.content == secrets && at.own && (at.role == ownID || at.role == link) && isURL(text):
 		return r.url(text), true
-	case at.zone == inSecret, at.zone == inFreeForm:
+	case at.zone >= inFreeForm, at.zone == inAWSSettings && !isResourceID(text):
 		return "", false
 	case at.zone == inFilter, isResourceID(text):
 		return identifier(text), true
 	case text == "true", text == "false", isTimestamp(text):
 		return text, true
-	}
-	switch at.role {
-	case ownID, reference, label, pairKey:
-		if isURL(text) && at.role == ownID {
-			return r.url(text), true
-		}
-		return identifier(text), r.keepsIdentifier(at, text)
-	case requestID:
-		return identifier(text), isCode(text)
-	case state:
-		return text, isWord(text)
-	case code:
-		return identifier(text), isWord(text) || isCode(text) && (at.own || at.zone == inError || r.traffic.aws)
-	case message:
-		if at.zone == inError || at.depth == 1 && !r.inRequest && strings.EqualFold(at.name, "message") {
-			return r.prose(text), true
-		}
-	case reason:
-		if !r.inRequest {
-			return r.prose(text), true
-		}
-	case link:
-		if isURL(text) && (at.own || !strings.EqualFold(at.name, "url")) {
-			return r.url(text), true
-		}
-	case moment, count:
-		return text, isNumber(text)
-	default:
-		if at.depth == 0 && at.zone == inError {
-			return r.prose(text), true
-		}
+	case at.role == link && isURL(text) && (at.own || !strings.EqualFold(at.name, "url")), at.role == ownID && isURL(text) && r.call == nil:
+		return r.url(text), true
+	case r.isSentence(at):
+		return r.prose(text), true
+	case r.fitsRole(at, text):
+		return identifier(text), true
 	}
 	return "", false
 }
 
-// keepsIdentifier decides on a value whose field is called an id or a name. That alone is not enough:
-// it may be a key in a map that we do not know to be free-form.
-func (r *redactor) keepsIdentifier(at place, text string) bool {
+// isSentence reports whether a field explains a failure.
+func (r *redactor) isSentence(at place) bool {
 	switch {
-	case len(text) > 1024, strings.Contains(text, "\n"), namesSecret(at.name):
+	case r.inRequest:
 		return false
-	case r.traffic.aws, at.zone == inError, at.own && at.role != pairKey:
-		return true
+	case at.role == message:
+		return at.zone == inError || at.depth == 1 && strings.EqualFold(at.name, "message")
 	}
-	return (at.role == ownID || at.role == reference) && isGeneratedID(text)
+	return at.role == reason || at.depth == 0 && at.zone == inError
 }
 
-// prose returns a sentence without credentials, and without what the request's masked values were.
+// fitsRole reports whether a value is what its field's name promises. The name alone is not enough: it
+// may be a key in a map that we do not know to be free-form.
+func (r *redactor) fitsRole(at place, text string) bool {
+	switch at.role {
+	case state:
+		return isWord(text)
+	case moment, count:
+		return isNumber(text)
+	case requestID:
+		return isCode(text)
+	case code:
+		return isWord(text) || isCode(text) && (at.own || at.zone == inError)
+	case ownID, reference, label, pairKey:
+		switch {
+		case len(text) > 1024, strings.Contains(text, "\n"), at.role != pairKey && isSecretName(at.name):
+			return false
+		case at.zone == inError:
+			return true
+		case r.call != nil:
+			return hasAnySuffix(at.name, "wnerId", "AccountId") && len(text) == awsAccountLength
+		}
+		return at.own && at.role != pairKey || at.role != label && at.role != pairKey && isGeneratedID(text)
+	}
+	return false
+}
+
+// prose returns a sentence without credentials, and without the values that were masked in the request.
 func (r *redactor) prose(text string) string {
 	if text == "" || r.inRequest {
 		return Text(text)
 	}
-	return Text(r.echoes.mask(text, r.traffic.path))
+	return Text(r.echoes.mask(text, r.path))
 }
 
 // sent notes a value that was removed, in case the reply repeats it.

@@ -55,7 +55,11 @@ func (r *redactor) headerValue(name, value string) string {
 			return identifier(value)
 		}
 	}
-	r.sent(value, roleOf(name) == credential)
+	secret := isSecretName(name)
+	if r.call != nil && r.inRequest && !secret && r.call.NeedsParam(name, value) {
+		return identifier(value)
+	}
+	r.sent(value, secret)
 	return trace.Mask
 }
 

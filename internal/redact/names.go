@@ -142,12 +142,16 @@ func isUserChosen(name string) bool {
 	return classes&upper != 0 && (classes&joiner != 0 && strings.Contains(name, "_") || classes&lower == 0 && len(name) > 4)
 }
 
-// namesSecret reports whether a name such as clientSecretId is that of a credential's other half.
-func namesSecret(name string) bool {
-	name = strings.TrimRight(name, "s")
-	for _, ending := range [...]string{"id", "name"} {
-		if stem := len(name) - len(ending); stem > 0 && strings.EqualFold(name[stem:], ending) {
-			return roleOf(name[:stem]) == credential
+// isSecretName is wider than the credential role: it takes any key, and the other half of a credential,
+// such as clientSecretId.
+func isSecretName(name string) bool {
+	if roleOf(name) == credential {
+		return true
+	}
+	name = strings.TrimRight(name, "0123456789s")
+	for _, ending := range [...]string{"key", "id", "name"} {
+		if stem := len(name) - len(ending); stem >= 0 && strings.EqualFold(name[stem:], ending) {
+			return ending == "key" || roleOf(name[:stem]) == credential
 		}
 	}
 	return false

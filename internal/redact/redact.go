@@ -31,7 +31,7 @@ func Exchange(x *trace.Exchange, level Level) *trace.Exchange {
 	defer redactors.Put(r)
 	defer r.reset()
 	r.traffic = trafficOf(x)
-	r.full = level == FullBodies && r.traffic.content != secrets && r.traffic.content != someSecrets
+	r.full = level == FullBodies && r.content == resources
 
 	out := *x
 	sent := len(x.Request.Header)

@@ -134,7 +134,7 @@ func TestForm(t *testing.T) {
 
 func TestCBOR(t *testing.T) {
 	sent, _ := cbor.Marshal(map[string]any{"AlarmNames": []string{"a"}, "Blob": []byte("x"), "Threshold": 1.5, "Tags": map[string]string{"Name": "x"}, "None": nil})
-	body := redacted(t, exchange("POST https://monitoring.eu-west-1.amazonaws.com/service/S/operation/O", string(sent), 200, ""), redact.Default).Request.Body
+	body := redacted(t, exchange("POST https://monitoring.eu-west-1.amazonaws.com/service/GraniteServiceVersion20100801/operation/DeleteAlarms", string(sent), 200, ""), redact.Default).Request.Body
 	var got map[string]any
 	if err := cbor.Unmarshal([]byte(body.Text), &got); err != nil || short(fmt.Sprint(got)) != "map[AlarmNames:[a] Blob:# None:<nil> Tags:map[Name:#] Threshold:#]" {
 		t.Errorf("got %v, %v", got, err)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -15,34 +17,41 @@ const (
 	resources   content = iota
 	someSecrets         // resources with secrets in plainly named fields, so FullBodies does not apply
 	secrets             // nothing worth keeping but the structure
-	opaque              // a payload or a token exchange
 )
 
 // traffic is what the request says about the exchange as a whole.
 type traffic struct {
-	path    string
-	aws     bool
+	path string
+	// call is nil unless the request is to AWS, or to IBM's copy of S3.
+	call    *awsapi.Call
 	content content
+	// An opaque body is a payload or part of a token exchange.
+	opaqueRequest, opaqueReply bool
 }
 
 func trafficOf(x *trace.Exchange) traffic {
 	host, path, query := trace.SplitURL(x.Request.URL)
-	service := signedService(x.Request.Header.Get("Authorization"))
 	t := traffic{path: path}
-	t.aws = service != "" || containsAny(host, ".amazonaws.com", ".api.aws", ".cloud-object-storage.") ||
-		x.Request.Header.Get("X-Amz-Target") != "" || strings.HasPrefix(x.Request.Body.Text, "Action=")
-	if x.Request.Body.Text == "" && x.Response.Body.Text == "" {
-		return t
+	kind := hosts.Of(host)
+	switch kind {
+	case hosts.ARM, hosts.AzureData, hosts.Graph, hosts.IBM:
+	case hosts.IBMStorage:
+		t.call = awsapi.RecognizeS3(x)
+	default:
+		t.call = awsapi.Recognize(x)
 	}
-	last := path[strings.LastIndexByte(path, '/')+1:]
+	method, last := x.Request.Method, path[strings.LastIndexByte(path, '/')+1:]
 	switch {
-	case isTokenExchange(x.Request.Method, path, last), isS3Object(host, service, path, query), isAzurePayload(host, path, query):
-		t.content = opaque
-	case t.aws:
-		if hasAnyPrefix(host, "ssm.", "secretsmanager.", "kms.", "sts.") || service == "ssm" || service == "secretsmanager" || service == "kms" || service == "sts" {
+	case isTokenExchange(method, path, last), t.call == nil && (kind == hosts.IBMStorage || isPayload(host, path, query)):
+		t.opaqueRequest, t.opaqueReply = true, true
+	case t.call != nil:
+		service, op := t.call.Service.Name, t.call.Op
+		t.opaqueRequest = op.RawRequest
+		t.opaqueReply = op.RawResponse || service == "sts" && op.Name != "GetCallerIdentity"
+		if service == "ssm" || service == "secretsmanager" || service == "kms" || service == "sts" {
 			t.content = someSecrets
 		}
-	case isSecretStore(host, path), isSecretAction(x.Request.Method, path, last):
+	case isSecretStore(host, path), isSecretAction(method, path, last):
 		t.content = secrets
 	case strings.Contains(host, "secrets-manager.") || strings.Contains(host, "kms."):
 		t.content = someSecrets
@@ -50,47 +59,23 @@ func trafficOf(x *trace.Exchange) traffic {
 	return t
 }
 
-// signedService returns the service in a SigV4 scope.
-func signedService(authorization string) string {
-	scope, _, signed := strings.Cut(authorization[:min(len(authorization), 256)], "/aws4_request")
-	if !signed {
-		return ""
-	}
-	return scope[strings.LastIndexByte(scope, '/')+1:]
-}
-
 func isTokenExchange(method, path, last string) bool {
-	return last == "token" && (method == http.MethodPost || strings.Contains(path, "/oauth2/")) ||
-		last == "credentials" && strings.HasPrefix(path, "/federation/") || strings.HasPrefix(path, "/oauth2/") && method == http.MethodPost ||
-		strings.HasPrefix(path, "/latest/")
+	if method == http.MethodPost {
+		return last == "token" || last == "tokens" && strings.Contains(path, "/auth/") || strings.HasPrefix(path, "/oauth2/")
+	}
+	return last == "token" && strings.Contains(path, "/oauth2/") || path == "/federation/credentials" ||
+		hasAnyPrefix(path, "/latest/api/", "/latest/meta-data/", "/latest/user-data")
 }
 
-// isS3Object reports whether the bodies are an object's content, in S3 or in IBM's object storage.
-func isS3Object(host, service, path, query string) bool {
-	bucketInHost := containsAny(host, ".s3.", ".s3-", ".s3express-")
-	if !bucketInHost && service != "s3" && !hasAnyPrefix(host, "s3.", "s3-") || strings.HasPrefix(path, "/v20180820/") {
-		return false
-	}
-	key := strings.TrimPrefix(path, "/")
-	if !bucketInHost {
-		_, key, _ = strings.Cut(key, "/")
-	}
-	if key == "" {
-		return false
-	}
-	if hasParameter(query, "partNumber") {
-		return true
-	}
-	return !hasParameter(query, "acl", "tagging", "attributes", "retention", "legal-hold", "uploads", "uploadId")
-}
-
-// isAzurePayload reports whether the bodies are a blob, a file, messages, table rows or documents.
-func isAzurePayload(host, path, query string) bool {
+// isPayload reports whether the bodies are an object, a blob, a file, messages, table rows or documents.
+func isPayload(host, path, query string) bool {
 	_, service, _ := strings.Cut(host, ".")
 	inContainer := strings.Contains(strings.Trim(path, "/"), "/")
 	switch {
 	case hasAnyPrefix(service, "blob.", "file.", "dfs.", "queue.", "web."):
 		return (inContainer || !hasParameter(query, "restype", "resource", "comp") && len(path) > 1) && !strings.Contains(query, "comp=list")
+	case strings.HasPrefix(host, "s3."), strings.Contains(host, ".s3."):
+		return true // not known as any call of S3's
 	case strings.HasPrefix(service, "table."):
 		return len(path) > 1 && !hasPrefixFold(path, "/Tables") && !hasParameter(query, "comp")
 	case strings.HasPrefix(service, "documents."):

@@ -33,7 +33,10 @@ func (r *redactor) parameter(name, value string) string {
 		return r.scope(value)
 	}
 	secret := isSecretParameter(name)
-	if r.traffic.aws && !secret {
+	if r.call != nil && r.inRequest && !strings.HasPrefix(name, "X-Amz-") {
+		if isRouteParameter(name) {
+			return identifier(value)
+		}
 		if kept, ok := r.keep(placeOf(r, place{}, name), value); ok {
 			return kept
 		}
@@ -53,7 +56,7 @@ func keepParameter(name, value string) (string, bool) {
 	switch string(fold(buffer[:0], strings.TrimPrefix(name, "$"))) {
 	case "":
 		// A subresource, such as ?policy.
-		return value, len(value) <= 32 && all(value, letter|joiner) && is(value[0], lower)
+		return value, len(value) <= 32 && all(value, letter|joiner) && has(value, lower)
 	case "api-version", "version", "action", "operation", "x-id", "generation", "comp", "restype", "resource", "list-type",
 		"filter", "expand", "select", "orderby", "top", "skip", "search", "prefix", "delimiter", "include", "sort",
 		"limit", "offset", "page", "per_page", "maxresults", "maxpagesize", "max-keys", "encoding-type",
@@ -62,7 +65,7 @@ func keepParameter(name, value string) (string, bool) {
 		return identifier(value), true
 	}
 	switch role := roleOf(name); {
-	case isSecretParameter(name) || namesSecret(name):
+	case isSecretParameter(name) || isSecretName(name):
 		return "", false
 	case value == "true", value == "false", isResourceID(value), role == reference && isGeneratedID(value) && !isUserChosenParameter(name):
 		return identifier(value), true

@@ -1,0 +1,81 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+)
+
+// AWS gives its identifiers any name at all, so there the table of operations decides what stays.
+
+// containersOf lists, in lower case, the fields that lead to an operation's identifiers and states.
+func containersOf(op *awsapi.Operation) []string {
+	var names []string
+	add := func(path string) {
+		if path != "" {
+			names = append(names, strings.Split(strings.ToLower(path), "/")...)
+		}
+	}
+	for _, path := range op.Items {
+		add(path)
+	}
+	for _, paths := range slices.Concat(op.Params, op.Fields, []awsapi.Paths{op.States, {op.Label}}) {
+		for _, path := range paths {
+			add(path[:max(0, strings.LastIndexByte(path, '/'))])
+		}
+	}
+	return names
+}
+
+func (r *redactor) awsZoneOf(at place) zone {
+	zone := r.zoneOf(at)
+	switch {
+	case at.around >= inFreeForm:
+		return zone
+	case awsapi.IsFreeForm(at.name) && at.around != inFilter:
+		return inFreeForm
+	case at.around == ordinary && at.depth <= 2 && !r.inRequest && awsapi.IsFailureList(at.name):
+		return inError
+	case zone < inFreeForm:
+		return zone
+	case slices.Contains(containersOf(r.call.Op), strings.ToLower(at.name)):
+		return at.around // a list called Secrets or Settings, which is what the call is about
+	case zone == inFreeForm && at.role != pairValue:
+		return inAWSSettings
+	}
+	return zone
+}
+
+// keepForAWS keeps what the table says that analysis reads.
+func (r *redactor) keepForAWS(at place, text string) (string, bool) {
+	switch {
+	case at.around >= inAWSSettings, at.zone > at.around && at.zone >= inAWSSettings && isResourceID(text) && !r.needs(at.name, ""):
+		return "", false
+	case !r.needs(at.name, text):
+		return "", false
+	case at.role == credential && !hasAnySuffix(at.name, "Id", "Ids"):
+		// A few resources, such as WAF's API keys, are identified by the secret itself.
+		r.sent(text, true)
+		return tagged(text, processKey()), true
+	case (at.role == message || at.role == reason) && !r.inRequest:
+		return r.prose(text), true
+	}
+	return identifier(text), true
+}
+
+func (r *redactor) needs(name, value string) bool {
+	if r.inRequest {
+		return r.call.NeedsParam(name, value)
+	}
+	return r.call.NeedsResult(name, value)
+}
+
+// isRouteParameter reports whether a query parameter's value is part of the name of a REST operation.
+func isRouteParameter(name string) bool {
+	switch name {
+	case "List", "aws_iam", "find", "format", "mode", "scope", "select-type", "view", "x-amz-client-auth-method":
+		return true
+	}
+	return false
+}
