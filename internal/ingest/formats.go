@@ -21,7 +21,7 @@ type format struct {
 }
 
 // otherMembers matches the small members that can precede the one which names a JSON format.
-const otherMembers = `(?:"\w+"\s*:\s*(?:"[^"]*"|\d+|\{[^{}]*\})\s*,\s*)*`
+const otherMembers = `(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.]+|\{[^{}]*\})\s*,\s*)*`
 
 func formats() []format {
 	return []format{
