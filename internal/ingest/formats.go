@@ -2,13 +2,11 @@ package ingest
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"regexp"
 
 	"github.com/deletetrace/deletetrace/internal/har"
 	"github.com/deletetrace/deletetrace/internal/ingest/cassette"
-	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/internal/ingest/tflog"
 )
 
 // A format is a kind of text, known by how its document starts. Prose or a Markdown fence can come
@@ -44,9 +42,7 @@ func formatOf(head []byte) (scan scanFunc, start int) {
 		}
 	}
 	if scan == nil {
-		return func(io.Reader, func(*trace.Exchange)) (trace.Run, error) {
-			return trace.Run{}, errors.New("this text is neither a HAR nor a test cassette")
-		}, 0
+		return tflog.Scan, 0
 	}
 	return readAhead(unzipBodies(scan)), start
 }

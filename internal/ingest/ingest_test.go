@@ -132,6 +132,18 @@ func TestHowAFileWasSavedMakesNoDifference(t *testing.T) {
 	}
 }
 
+func TestOtherTextIsALog(t *testing.T) {
+	const prefix = `{"@level":"debug","@module":"provider.terraform-provider-azurerm_v4.74.0","@timestamp":"2026-03-02T12:00:00.000000Z","@message":`
+	var log string
+	for _, line := range []string{"[DEBUG] AzureRM Request: ", "DELETE /widgets/7 HTTP/1.1", "Host: management.azure.com", ""} {
+		log += fmt.Sprintf("%s%q}\n", prefix, line)
+	}
+	got, run, err := piped(gzipped("\ufeff" + log))
+	if err != nil || len(got) != 1 || got[0].Request.URL != "https://management.azure.com/widgets/7" {
+		t.Errorf("got %+v, %+v, %v", got, run, err)
+	}
+}
+
 func TestRecordings(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.dtrace")
 	writer, err := store.Create(path, store.Options{})
@@ -185,6 +197,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{"\ufeff\r\n", "is empty"},
 		{gzipped(""), "is empty"},
 		{"\x7fELF\x02\x01CANARY", "binary file"},
+		{"Dear CANARY,\n", "TF_LOG"},
 		{"\x1f\x8bCANARY", "gzip file is cut or damaged"},
 		{gzipped(har)[:30], "gzip file is cut or damaged"},
 		{zipped(map[string]string{"a": har})[:99], "zip is cut"},
