@@ -116,14 +116,14 @@ func (k *clues) resolve() *Call {
 					return call
 				}
 			} else if s.operations[name] != nil && (!s.Query || version == "" || version == s.Version) {
-				return k.call(s, s.operations[name]())
+				return k.call(s, s.Operation(name))
 			} else if fallback == nil || fallback.operations[name] == nil && s.operations[name] != nil {
 				fallback = s
 			}
 		}
 	}
 	if fallback != nil && fallback.operations[name] != nil {
-		return k.call(fallback, fallback.operations[name]())
+		return k.call(fallback, fallback.Operation(name))
 	}
 	serviceName := cmp.Or(k.signing, k.service)
 	if k.operation == "" || !isOperationName(name) || fallback == nil && serviceName == "" {
@@ -162,7 +162,7 @@ func (k *clues) byRoute(s *Service) *Call {
 			k.params.Fields = append(k.params.Fields, Node{Name: name, Text: value})
 		}
 	}
-	return k.call(s, s.operations[r.operation]())
+	return k.call(s, s.Operation(r.operation))
 }
 
 func (k *clues) bucket() string {

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A fieldSet holds what the table says that one call's analysis reads.
@@ -30,13 +31,13 @@ func (c *Call) NeedsParam(name, value string) bool {
 
 // NeedsResult is NeedsParam for the response: identifiers, references, states, errors and paging flags.
 func (c *Call) NeedsResult(name, value string) bool {
-	switch strings.ToLower(name) {
-	case "__type", "code", "errorcode", "failurecode", "message", "errormessage", "failuremessage", "failurereason",
-		"reason", "statusreason", "stackstatusreason", "statusmessage", "istruncated", "truncated":
-		return true
-	}
-	return c.fieldSet().response[strings.ToLower(name)] || c.needsAnywhere(name, value)
+	lower := strings.ToLower(name)
+	return inEveryResult()[lower] || c.fieldSet().response[lower] || c.needsAnywhere(name, value)
 }
+
+var inEveryResult = sync.OnceValue(func() map[string]bool {
+	return leafNames(slices.Concat(FailureCodes, FailureMessages, Paths{"__type", "IsTruncated", "Truncated"}))
+})
 
 func (c *Call) needsAnywhere(name, value string) bool {
 	_, isARN := ParseARN(value)
@@ -61,10 +62,12 @@ func IsFreeForm(name string) bool {
 // followedFields are read in the calls that the table cannot describe, since they span several
 // operations or bury the verb in the body.
 var followedFields = map[string][]string{
-	"cloudcontrol": {"typename", "identifier", "requesttoken", "operation", "operationstatus"},
-	"iam":          {"deletiontaskid", "status"},
-	"route53":      {"action", "name", "type", "setidentifier", "id", "status"},
-	"s3":           {"key", "versionid", "prefix", "name", "deletemarker"},
+	"cloudcontrol":     {"typename", "identifier", "requesttoken", "operation", "operationstatus"},
+	"ec2":              {"default", "main", "groupname", "state", "status"},
+	"servicediscovery": {"operationid", "status"},
+	"iam":              {"deletiontaskid", "status"},
+	"route53":          {"action", "name", "type", "setidentifier", "id", "status"},
+	"s3":               {"key", "versionid", "prefix", "name", "deletemarker"},
 }
 
 func (c *Call) fieldSet() *fieldSet {

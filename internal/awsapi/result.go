@@ -11,6 +11,15 @@ type Error struct {
 	Code, Message string
 }
 
+// FailureCodes and FailureMessages are where a resource, an operation or an item of a batch says why it failed.
+var (
+	FailureCodes    = Paths{"Code", "ErrorCode", "FailureCode", "Error/Code", "Error/ErrorCode", "ResponseError/Code", "Health/Issues/Code"}
+	FailureMessages = Paths{
+		"Message", "ErrorMessage", "FailureMessage", "FailureReason", "Error/Message", "Error/ErrorMessage", "ResponseError/Message",
+		"Health/Issues/Message", "StackStatusReason", "StatusReason", "StatusMessage", "StateReason", "StateMessage", "Reason", "Reason/Reason",
+	}
+)
+
 // Result returns the fields of a successful reply, or nil if its body is not a whole document.
 func (c *Call) Result() *Node {
 	document := c.reply()

@@ -53,7 +53,7 @@ const (
 	Delete
 	// Create may make or restore a resource of the operation's Kind.
 	Create
-	// Deploy may make resources that the table cannot name.
+	// Deploy may make resources that the table cannot name, besides one of its Kind if it has one.
 	Deploy
 )
 
@@ -94,6 +94,8 @@ type Kind struct {
 	Slots []Slot `json:",omitempty"`
 	// Own is set when the last slot is its own identifier, and not that of what it belongs to.
 	Own bool `json:",omitempty"`
+	// Borrowed is set when that identifier may be another resource's too, and so needs the noun beside it.
+	Borrowed bool `json:",omitempty"`
 	// Singleton is a setting of which its parent has one. Relation is a tie between resources.
 	Singleton bool `json:",omitempty"`
 	Relation  bool `json:",omitempty"`
@@ -103,6 +105,8 @@ type Kind struct {
 	Background bool `json:",omitempty"`
 	// Lingers is set when it stays readable during or after its delete, so that only its state tells.
 	Lingers bool `json:",omitempty"`
+	// Stays is set when a record of it may remain for good, with no state that says it is gone.
+	Stays bool `json:",omitempty"`
 	// Gone holds the folded states, and NotFound the error codes, that its waiters take for gone.
 	Gone     []string `json:",omitempty"`
 	NotFound []string `json:",omitempty"`
@@ -136,6 +140,14 @@ var index = sync.OnceValue(func() map[string][]func() *Service {
 	}
 	return byName
 })
+
+// Operation returns the table's entry for one of the service's operations, or nil.
+func (s *Service) Operation(name string) *Operation {
+	if load := s.operations[name]; load != nil {
+		return load()
+	}
+	return nil
+}
 
 func loadService(name string) *Service {
 	head, lines, _ := strings.Cut(tableFile(name), "\n")

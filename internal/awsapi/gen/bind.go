@@ -17,7 +17,7 @@ func bindOperations(m *model, kinds []*kind) map[string]*awsapi.Operation {
 	bound := map[string]*awsapi.Operation{}
 	for _, op := range m.operations {
 		b := binding{
-			Operation: &awsapi.Operation{Verb: m.verbOf(op), RawRequest: m.isRaw(op.Input), RawResponse: m.isRaw(op.Output)},
+			Operation: &awsapi.Operation{Verb: awsapi.VerbOf(op.Name), RawRequest: m.isRaw(op.Input), RawResponse: m.isRaw(op.Output)},
 			m:         m, op: op, params: m.identifiers(op),
 		}
 		switch b.Verb {
@@ -30,6 +30,12 @@ func bindOperations(m *model, kinds []*kind) map[string]*awsapi.Operation {
 		case awsapi.Update:
 			b.bindUpdate(kinds)
 		}
+		if slices.Contains(deploys, m.name+" "+op.Name) {
+			if b.Verb != awsapi.Create {
+				b.Operation = &awsapi.Operation{}
+			}
+			b.Verb = awsapi.Deploy
+		}
 		bound[op.Name] = b.Operation
 	}
 	for _, k := range kinds {
@@ -37,6 +43,8 @@ func bindOperations(m *model, kinds []*kind) map[string]*awsapi.Operation {
 		k.Background = k.Background && k.isRead && !k.foreground || k.background
 		k.Lingers = k.Lingers && !k.foreground || k.background
 		k.Gone = append(k.Gone, k.gone...)
+		verb, _ := awsapi.CutVerb(k.deletes[0].Name)
+		k.Stays = k.Singleton || k.Own && verb != "Delete" && !k.hasTombstone && k.Gone == nil && !k.vanishes
 		slices.Sort(k.Gone)
 		slices.Sort(k.NotFound)
 		k.Gone, k.NotFound = slices.Compact(k.Gone), slices.Compact(k.NotFound)
@@ -52,11 +60,17 @@ type binding struct {
 	params []field
 }
 
+// workHandle matches the fields with which a delete's answer names work that is still to be done.
+var workHandle = regexp.MustCompile(`(?i)^(operation|job|task|workflow)(id|arn)$`)
+
 func (b *binding) bindDelete(kinds []*kind) {
 	k := kinds[slices.IndexFunc(kinds, func(k *kind) bool { return slices.Contains(k.deletes, b.op) })]
 	params := match(k.slots)
 	if k.deletes[0] != b.op {
 		params = k.match(b.params, true)
+	}
+	for _, f := range b.m.fields(b.m.Shapes[b.op.Output.Shape], "", false) {
+		k.Background = k.Background || workHandle.MatchString(f.name) && !k.isLabel(f)
 	}
 	b.set(k, params, b.m.findItem(b.op, k, slices.ContainsFunc(params.last(), func(f field) bool { return f.list })))
 }
@@ -73,17 +87,16 @@ func (b *binding) bindRead(kinds []*kind) {
 			params := k.match(b.params, true)
 			isBatch := slices.ContainsFunc(params.last(), func(f field) bool { return f.list })
 			plural := verb == "List" || verb == "Search" || isBatch || singular(head) != head && singular(k.Noun) == k.Noun
-			item := b.m.findItem(b.op, k, plural)
-			if item == nil && !isBatch {
-				item = b.m.findItem(b.op, k, !plural)
-			}
+			one, list := b.m.findItem(b.op, k, false), b.m.findItem(b.op, k, true)
+			isOne := !isBatch && k.isNamedBy(b.params) && (!plural || k.reads != nil)
 			switch {
-			case item != nil && item.many && k.complete(params, item.match):
-			case (item == nil || !item.many) && !isBatch && k.complete(params) && (!plural || k.reads != nil || !k.Own):
+			case list != nil && k.complete(params, list.match) && (!isOne || one == nil || one.match.last() == nil && one.states == nil && list.isSure):
+				b.set(k, params, list)
+			case isOne:
+				b.set(k, params, one)
 			default:
 				continue
 			}
-			b.set(k, params, item)
 			b.readWaiters(k)
 			k.isRead = true
 			return
@@ -198,14 +211,15 @@ func (b *binding) set(k *kind, params match, it *item) {
 
 // noteStates learns from a state field whether the resource outlives the answer to its delete.
 func (k *kind) noteStates(state field) {
-	if state.of.Type == "string" && len(state.of.Enum) == 0 {
-		k.Background, k.Lingers = true, true // such as the status of an RDS instance
+	if len(state.of.Enum) == 0 { // only its documentation can tell
+		k.Background = k.Background || strings.Contains(strings.ToLower(state.Documentation), "deleting")
+		k.Lingers = true
 	}
-	k.Lingers = k.Lingers || state.of.Type != "string"
 	for _, word := range state.of.Enum {
 		stage := awsapi.StageOf(word)
 		k.Background = k.Background || stage == awsapi.Deleting
 		k.Lingers = k.Lingers || stage != awsapi.Present
+		k.hasTombstone = k.hasTombstone || stage == awsapi.Deleted || stage == awsapi.Scheduled
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +10,10 @@ import (
 
 // An item is the part of a result that describes a resource.
 type item struct {
-	paths  awsapi.Paths
-	many   bool
+	paths awsapi.Paths
+	many  bool
+	// isSure is set when the place bears the name of the kind.
+	isSure bool
 	match  match
 	label  string
 	states []field
@@ -30,8 +33,11 @@ func (m *model) findItem(op *operation, k *kind, many bool) *item {
 		var next []field
 		for _, place := range level {
 			if place.list == many {
-				if it, score := m.scoreItem(place, k, depth); score > bestScore {
+				switch it, score := m.scoreItem(place, k, depth); {
+				case score > bestScore:
 					best, bestScore = it, score
+				case many && it != nil && score == bestScore && it.match.last()[0].path == best.match.last()[0].path:
+					best.paths = append(best.paths, place.path) // as MetricAlarms is beside CompositeAlarms
 				}
 			}
 			for _, f := range m.fields(place.of, place.path, false) {
@@ -65,9 +71,16 @@ func (m *model) scoreItem(place field, k *kind, depth int) (*item, int) {
 		}
 	}
 
+	for _, f := range fields {
+		if slices.Contains(k.aliases, f.name) && it.match.last() != nil {
+			it.match[len(it.match)-1] = append(it.match.last(), f)
+		}
+	}
+
 	last := k.term[len(k.term)-1:]
 	isNamed := termOf(place.name).contains(last) || termOf(place.typeName).contains(last)
 	isPlain := depth == 0 || depth == 1 && (!place.list || slices.Contains([]string{"item", "list", "summary", "result", "entry"}, strings.Join(termOf(place.name), "")))
+	it.isSure = termOf(place.name).equal(k.term) || termOf(place.typeName).equal(k.term)
 	hasID := it.match.last() != nil
 	isSpecific := slices.ContainsFunc(it.match.last(), func(f field) bool { return len(f.stem()) > 0 })
 	switch {
@@ -79,11 +92,13 @@ func (m *model) scoreItem(place field, k *kind, depth int) (*item, int) {
 		2*boolRank(termOf(place.name).equal(k.term))
 }
 
+var deletionTime = regexp.MustCompile(`(?i)^(deleted(at|on|date|time|timestamp)|deletion(date|time))$`)
+
 // stateFields returns the fields that hold the resource's own state, never that of one of its parts.
 func (m *model) stateFields(fields []field, k *kind) []field {
 	var states []field
 	for _, f := range fields {
-		if slices.Contains(k.states, f.name) {
+		if slices.Contains(k.states, f.name) || f.of.Type == "timestamp" && deletionTime.MatchString(f.name) {
 			states = append(states, f)
 			continue
 		}
@@ -94,7 +109,7 @@ func (m *model) stateFields(fields []field, k *kind) []field {
 		}
 		isOwn := len(subject) == 0 || subject.abbreviates(k.term) || k.term.hasPrefix(subject) && len(k.term) == len(subject)+1 && k.Own ||
 			k.Own && subject.equal(k.slots[len(k.slots)-1][0].stem()) ||
-			slices.Contains([]string{"lifecycl", "current", "provisioning"}, strings.Join(subject, "")) ||
+			slices.Contains([]string{"lifecycl", "lifcycl", "current", "provisioning"}, strings.Join(subject, "")) ||
 			k.Relation && (subject.equal(term{"association"}) || subject.equal(term{"attachment"}))
 		if ending != "stat" && ending != "statu" || !isOwn {
 			continue

@@ -17,8 +17,8 @@ type kind struct {
 	// deletes all identify it in the same way. The first gave it its slots.
 	deletes []*operation
 	// slots holds, for each of Slots, the parameters that can fill it.
-	slots  [][]field
-	isRead bool
+	slots                [][]field
+	isRead, hasTombstone bool
 }
 
 var (
@@ -35,7 +35,7 @@ var (
 func findKinds(m *model) ([]*kind, error) {
 	var deletes []*operation
 	for _, op := range m.operations {
-		if m.verbOf(op) == awsapi.Delete {
+		if awsapi.VerbOf(op.Name) == awsapi.Delete {
 			deletes = append(deletes, op)
 		}
 	}
@@ -58,7 +58,7 @@ func findKinds(m *model) ([]*kind, error) {
 	for _, op := range deletes {
 		k := newKind(m, op)
 		at := slices.IndexFunc(kinds, func(other *kind) bool { return other.term.equal(k.term) && other.Relation == k.Relation })
-		if at >= 0 && kinds[at].complete(kinds[at].match(m.identifiers(op), true)) {
+		if at >= 0 && kinds[at].isNamedBy(m.identifiers(op)) {
 			kinds[at].deletes = append(kinds[at].deletes, op)
 			continue
 		}
@@ -80,7 +80,7 @@ func newKind(m *model, op *operation) *kind {
 	verb, noun := awsapi.CutVerb(op.Name)
 	head, tail := cutPreposition(noun)
 	k := &kind{override: overrides[m.name+" "+op.Name], deletes: []*operation{op}}
-	k.Relation = k.relation || !k.resource && (awsapi.IsRelationVerb(verb) || verb == "Deregister" && tail != "")
+	k.Relation = k.relation || awsapi.IsRelationVerb(verb) || verb == "Deregister" && tail != ""
 	switch {
 	case k.noun != "":
 		noun = k.noun
@@ -108,7 +108,7 @@ func (m *model) identifiers(op *operation) []field {
 			}
 			for _, inner := range m.fields(f.of, f.path, true) {
 				inner.required, inner.list = inner.required && f.required, inner.list || f.list
-				if f.required || inner.form() != "" && f.list {
+				if f.required || inner.form() != "" && f.list && awsapi.VerbOf(op.Name) == awsapi.Delete {
 					next = append(next, inner)
 				}
 			}
@@ -147,6 +147,9 @@ func (k *kind) findSlots(m *model, nouns []term) error {
 	}
 	// A batch's list goes last, since that is what the items of its answer name.
 	slices.SortStableFunc(scope, func(a, b field) int { return boolRank(a.list) - boolRank(b.list) })
+	if at := slices.IndexFunc(scope, func(f field) bool { return f.name == k.first }); at > 0 {
+		scope[0], scope[at] = scope[at], scope[0]
+	}
 	for _, f := range scope {
 		k.addSlot(!f.required, f)
 	}
@@ -176,7 +179,7 @@ func (k *kind) addSlot(optional bool, alternatives ...field) {
 func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []field {
 	isCreated := slices.ContainsFunc(m.operations, func(op *operation) bool {
 		verb, noun := awsapi.CutVerb(op.Name)
-		return m.verbOf(op) == awsapi.Create && verb != "Put" && verb != "Set" && termOf(noun).equal(k.term)
+		return awsapi.VerbOf(op.Name) == awsapi.Create && verb != "Put" && verb != "Set" && termOf(noun).equal(k.term)
 	})
 	// DeleteAccessPointPolicy's Name is that of the access point.
 	isPart := false
@@ -186,7 +189,7 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 	hasParent := slices.ContainsFunc(params, func(f field) bool { return f.required && f.form() != "" && len(f.stem()) > 0 })
 	tests := []func(field) bool{
 		func(f field) bool {
-			return f.stem().abbreviates(k.term) && (f.form() != "" || f.required || len(params) == 1)
+			return termOf(f.name).equal(k.term) && f.required || f.stem().abbreviates(k.term) && (f.form() != "" || f.required || len(params) == 1)
 		},
 		func(f field) bool { return len(f.stem()) == 0 && (!isPart || hasParent) },
 		func(f field) bool { return f.form() != "" && k.term.abbreviates(f.stem()) && !isNoun(f.stem()) },
@@ -203,6 +206,7 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 			case len(own) == 0:
 			case required && i == len(tests)-1 && slices.ContainsFunc(params, tests[0]):
 			case required:
+				k.Borrowed = i == len(tests)-1
 				return []field{slices.MaxFunc(reversed(own), func(a, b field) int { return formRank(b) - formRank(a) })}
 			case i < len(tests)-1:
 				slices.SortStableFunc(own, func(a, b field) int { return formRank(a) - formRank(b) })

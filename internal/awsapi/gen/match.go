@@ -55,7 +55,7 @@ func (k *kind) match(fields []field, anyForm bool) match {
 			continue
 		}
 		take(scope, func(_, f field) bool {
-			return f.form() == form && k.isOwn(f) && (form != "" || found[scope] == nil && len(f.of.Enum) == 0)
+			return f.form() == form && k.isOwn(f) && (form != "" || found[scope] == nil && len(f.of.Enum) == 0 && (anyForm || f.list))
 		})
 	}
 	return found
@@ -81,14 +81,17 @@ func (k *kind) isOwn(f field) bool {
 		f.form() != "" && stem.abbreviates(k.term) && !slices.ContainsFunc(k.slots, isSlot)
 }
 
-var mentionsName = regexp.MustCompile(`(?i)\bname\b`)
+var (
+	mentionsName = regexp.MustCompile(`\bname\b`)
+	mentionsID   = regexp.MustCompile(`\b(id|identifier|arn|number)\b`)
+)
 
 // takesName reports whether the delete accepts a name, which must then be unique.
 func (k *kind) takesName() bool {
 	return !k.sharedName && slices.ContainsFunc(k.slots[len(k.slots)-1], func(f field) bool {
 		summary, _, _ := strings.Cut(f.Documentation, "</p>")
 		summary = strings.ReplaceAll(strings.ToLower(summary), "resource name", "")
-		return f.form() == "name" || f.form() == "url" || f.form() != "arn" && mentionsName.MatchString(summary)
+		return f.form() == "" && !mentionsID.MatchString(summary) && !f.list || f.form() == "name" || f.form() == "url" || f.form() != "arn" && mentionsName.MatchString(summary)
 	})
 }
 
@@ -101,6 +104,18 @@ func (k *kind) complete(matches ...match) bool {
 	}
 	return true
 }
+
+// isNamedBy reports whether the parameters identify this kind, and nothing more particular.
+func (k *kind) isNamedBy(params []field) bool {
+	found := k.match(params, true)
+	taken := slices.Concat(found...)
+	return k.complete(found) && !slices.ContainsFunc(params, func(f field) bool {
+		return f.required && (f.form() != "" || qualifier.MatchString(f.name)) && f.Location != "header" && !k.isLabel(f) &&
+			!slices.ContainsFunc(taken, func(t field) bool { return t.path == f.path })
+	})
+}
+
+func (k *kind) isLabel(f field) bool { return k.Own && k.isOwn(f) }
 
 func (m match) last() []field {
 	if len(m) == 0 {

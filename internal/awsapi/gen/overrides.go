@@ -1,16 +1,16 @@
 package main
 
-import (
-	"slices"
-
-	"github.com/deletetrace/deletetrace/internal/awsapi"
-)
+import "github.com/deletetrace/deletetrace/internal/awsapi"
 
 // An override corrects what the conventions make of one delete.
 type override struct {
 	noun string
 	// own are the alternative parameters that name the resource. With it, optional ones are left out.
 	own []string
+	// first is the parameter that must be the outermost slot.
+	first string
+	// aliases are more fields of a result that identify it.
+	aliases []string
 	// ignore are fields that look like identifiers of the resource, and are not.
 	ignore []string
 	// reads replaces the reads that the noun would find. creates adds to those it finds.
@@ -19,8 +19,10 @@ type override struct {
 	states, gone []string
 
 	// sharedName is set where the delete takes a name that is unique only within something else.
-	sharedName             bool
-	relation, resource     bool
+	sharedName bool
+	// vanishes is set where a verb other than Delete leaves nothing to read.
+	vanishes               bool
+	relation               bool
 	foreground, background bool
 }
 
@@ -31,6 +33,9 @@ var overrides = map[string]override{
 	"acm DeleteCertificate":                           {creates: names{"RequestCertificate"}},
 	"apigateway DeleteRestApi":                        {creates: names{"ImportRestApi"}},
 	"autoscaling TerminateInstanceInAutoScalingGroup": {noun: "Instance", reads: names{}},
+	"autoscaling DeleteAutoScalingGroup":              {background: true},
+	"autoscaling DeletePolicy":                        {creates: names{"PutScalingPolicy"}},
+	"batch DeregisterJobDefinition":                   {gone: names{"inactive"}, sharedName: true},
 	"cloudformation DeleteChangeSet":                  {foreground: true},
 	"cloudwatch DeleteAlarms":                         {creates: names{"PutMetricAlarm", "PutCompositeAlarm"}, foreground: true},
 	"dynamodb DeleteItem":                             {reads: names{}},
@@ -43,16 +48,15 @@ var overrides = map[string]override{
 	"ec2 DeleteInternetGateway":                  {foreground: true},
 	"ec2 DeleteVpcEndpointServiceConfigurations": {own: names{"ServiceIds"}, ignore: names{"ServiceName"}},
 	"ec2 DetachInternetGateway":                  {foreground: true},
-	"ec2 DetachNetworkInterface":                 {background: true},
 	"ec2 DetachVolume":                           {background: true},
-	"ec2 DetachVpnGateway":                       {background: true},
+	"ec2 DetachVpnGateway":                       {first: "VpnGatewayId", background: true},
 	"ec2 ReleaseAddress":                         {own: names{"AllocationId", "PublicIp"}},
 	"ec2 RevokeSecurityGroupEgress":              {own: names{"GroupId"}},
 	"ec2 RevokeSecurityGroupIngress":             {own: names{"GroupId", "GroupName"}},
 
 	"ecr BatchDeleteImage":            {own: names{"imageDigest", "imageTag"}, reads: names{}},
 	"ecs DeleteCluster":               {gone: names{"inactive"}},
-	"ecs DeleteService":               {gone: names{"inactive"}},
+	"ecs DeleteService":               {gone: names{"inactive"}, background: true},
 	"ecs DeleteCapacityProvider":      {gone: names{"inactive"}, states: names{"updateStatus"}},
 	"ecs DeleteTaskDefinitions":       {gone: names{"inactive", "deleteinprogress"}},
 	"ecs DeregisterContainerInstance": {gone: names{"inactive"}},
@@ -68,15 +72,13 @@ var overrides = map[string]override{
 	"opensearch DeleteDomain":                     {states: names{"Deleted"}, background: true},
 	"organizations RemoveAccountFromOrganization": {reads: names{}},
 
-	"rds DeleteDBSubnetGroup":       {foreground: true},
-	"ec2 DeleteFlowLogs":            {foreground: true},
+	"rds DeleteDBInstance":          {aliases: names{"DbiResourceId"}},
 	"s3 DeleteBucket":               {foreground: true},
 	"s3 DeleteBucketLifecycle":      {reads: names{"GetBucketLifecycle", "GetBucketLifecycleConfiguration"}, creates: names{"PutBucketLifecycleConfiguration"}},
-	"secretsmanager DeleteSecret":   {states: names{"DeletedDate", "DeletionDate"}},
 	"sns DeleteTopic":               {reads: names{"GetTopicAttributes", "ListTopics"}},
 	"sns DeleteEndpoint":            {reads: names{"GetEndpointAttributes"}, creates: names{"CreatePlatformEndpoint"}},
 	"sns DeletePlatformApplication": {reads: names{"GetPlatformApplicationAttributes", "ListPlatformApplications"}},
-	"sns Unsubscribe":               {noun: "Subscription", reads: names{"GetSubscriptionAttributes"}, creates: names{"Subscribe"}},
+	"sns Unsubscribe":               {noun: "Subscription", vanishes: true, reads: names{"GetSubscriptionAttributes"}, creates: names{"Subscribe"}},
 	"sqs DeleteQueue":               {reads: names{"GetQueueAttributes", "GetQueueUrl", "ListQueues"}},
 }
 
@@ -95,15 +97,9 @@ var otherNames = map[string][]string{"sqs": {"queue"}, "s3": {"s3express"}}
 
 // deploys may make resources of any service, as a template does.
 var deploys = names{
-	"cloudformation UpdateStack", "cloudformation ExecuteChangeSet", "cloudformation RollbackStack",
+	"cloudformation CreateStack", "cloudcontrol CreateResource", "elasticbeanstalk CreateEnvironment",
+	"servicecatalog ProvisionProduct", "cloudformation UpdateStack", "cloudformation ExecuteChangeSet", "cloudformation RollbackStack",
 	"cloudformation ContinueUpdateRollback", "cloudformation CreateStackInstances", "cloudformation UpdateStackSet",
 	"cloudformation UpdateStackInstances", "servicecatalog UpdateProvisionedProduct", "backup StartRestoreJob",
 	"serverlessrepo CreateCloudFormationChangeSet", "elasticbeanstalk RebuildEnvironment",
-}
-
-func (m *model) verbOf(op *operation) awsapi.Verb {
-	if slices.Contains(deploys, m.name+" "+op.Name) {
-		return awsapi.Deploy
-	}
-	return awsapi.VerbOf(op.Name)
 }

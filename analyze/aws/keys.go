@@ -1,0 +1,106 @@
+package aws
+
+import (
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+)
+
+// A namespace is where a name is unique. It leaves out the account, which few calls show.
+type namespace struct {
+	cloud           event.Cloud
+	region, service string
+}
+
+func namespaceOf(cloud event.Cloud, call *awsapi.Call) namespace {
+	n := namespace{cloud, call.Region, call.Service.Signing}
+	switch call.Service.Name {
+	case "elbv2", "cloudwatch":
+		n.service = call.Service.Name
+	case "s3":
+		n.region = ""
+	}
+	return n
+}
+
+// key spells such as "aws:eu-west-1/eks/nodegroup/shop/workers".
+func (n namespace) key(noun string, path ...string) string {
+	var key strings.Builder
+	key.Grow(96)
+	for _, part := range [...]string{string(n.cloud), ":", n.region, "/", n.service, "/", strings.ToLower(noun)} {
+		key.WriteString(part)
+	}
+	for _, part := range path {
+		key.WriteByte('/')
+		key.WriteString(n.plain(part))
+	}
+	return key.String()
+}
+
+// plain gives one spelling to the forms of a name that a service takes as the same.
+func (n namespace) plain(name string) string {
+	switch n.service {
+	case "sqs":
+		return name[strings.LastIndexByte(name, '/')+1:]
+	case "route53":
+		return strings.TrimPrefix(strings.TrimPrefix(name, "/"), "hostedzone/")
+	case "ssm":
+		return strings.TrimPrefix(name, "/")
+	case "logs":
+		return strings.TrimSuffix(name, ":*")
+	case "rds", "elasticache", "redshift", "iam", "glue":
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+// keysOf returns the keys of a resource that one of this service's calls identifies. An ARN or id
+// stands as a key only if it is this service's own: a load balancer's target is not the instance.
+func (n namespace) keysOf(noun string, scope []string, id string) []string {
+	if arn, ok := awsapi.ParseARN(id); ok && (arn.Service == n.service || arnSpace(arn).service == n.service) {
+		return referenceKeys(id)
+	}
+	if awsapi.IsUniqueID(id) && (n.service == "ec2" || !awsapi.IsEC2ID(id)) {
+		return []string{id}
+	}
+	return []string{n.key(noun, append(scope[:len(scope):len(scope)], id)...)}
+}
+
+// referenceKeys returns the keys under which a run may know what an ARN or a unique id names. It
+// returns nil for any other text.
+func referenceKeys(text string) []string {
+	arn, ok := awsapi.ParseARN(text)
+	switch {
+	case !ok && awsapi.IsUniqueID(text):
+		return []string{text}
+	case !ok:
+		return nil
+	case (arn.Service == "ec2" || arn.Service == "elasticfilesystem") && awsapi.IsUniqueID(arn.Name):
+		return []string{text, arn.Name}
+	}
+	noun, name := strings.ReplaceAll(arn.Type, "-", ""), arn.Name
+	if other, ok := arnNouns[arn.Service+":"+arn.Type]; ok {
+		noun = other
+	}
+	if arn.Service == "iam" {
+		name = name[strings.LastIndexByte(name, '/')+1:] // a path is no part of the name
+	}
+	return []string{text, arnSpace(arn).key(noun, name)}
+}
+
+func arnSpace(arn awsapi.ARN) namespace {
+	n := namespace{event.AWS, arn.Region, arn.Service}
+	if arn.Service == "elasticloadbalancing" && (arn.Type != "loadbalancer" || strings.Contains(arn.Name, "/")) {
+		n.service = "elbv2"
+	}
+	return n
+}
+
+// arnNouns holds the types that an ARN spells otherwise than the API does.
+var arnNouns = map[string]string{
+	"s3:": "Bucket", "sqs:": "Queue", "sns:": "Topic",
+	"rds:db": "DBInstance", "rds:cluster": "DBCluster", "rds:subgrp": "DBSubnetGroup", "rds:pg": "DBParameterGroup",
+	"rds:cluster-pg": "DBClusterParameterGroup", "rds:og": "OptionGroup", "rds:snapshot": "DBSnapshot",
+	"elasticache:cluster": "CacheCluster", "elasticache:subnetgroup": "CacheSubnetGroup",
+}

@@ -1,0 +1,147 @@
+package aws
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+)
+
+// refuse makes the event tell of an error. The status is 0 for an error inside a successful answer.
+func (t *translator) refuse(e *event.Event, err awsapi.Error, status int) {
+	message := strings.ToLower(err.Message)
+	isDelete := e.Action == event.Delete
+	switch {
+	// What a create or an update does not find is often something else that it needs.
+	case (isDelete || e.Action == event.Read) && isNotFound(t.Op.Kind, err, status):
+		e.Answer, e.State = event.NotFound, event.Gone
+	// The service turns down a second delete, but what the client asked for is under way.
+	case isDelete && status < 500 && containsAny(message, "already being deleted", "already deleting", "deletion is already in progress", "table is being deleted"):
+		e.Answer, e.Progress, e.State, e.Word = event.OK, event.Running, event.Deleting, err.Code
+	case isDelete && (t.space.service == "kms" || t.space.service == "secretsmanager") && isScheduled(message):
+		e.Answer, e.Progress, e.State, e.Word = event.OK, event.Succeeded, event.SoftDeleted, err.Code
+	default:
+		e.Answer, e.Problem = event.Refused, t.problem(&e.Resource, e.Action, err, status)
+	}
+}
+
+// narrowNotFound keeps a not-found error to the one of several targets that it names.
+func (t *translator) narrowNotFound(e *event.Event, id identity, targets int) {
+	if e.Answer == event.NotFound && targets > 1 && !slices.Contains(wordsOf(t.err.Message), id.last()) {
+		e.Answer, e.State = event.Refused, event.Unknown
+		e.Problem = &event.Problem{Code: t.err.Code, Message: t.err.Message}
+	}
+}
+
+func isNotFound(kind *awsapi.Kind, err awsapi.Error, status int) bool {
+	code, message := awsapi.Fold(err.Code), strings.ToLower(err.Message)
+	switch {
+	case containsAny(code, "notfound", "nosuch", "notexist", "nonexistent", "notattached", "notassociated"),
+		code == "goneexception", code == "invalidamiidunavailable", kind != nil && slices.Contains(kind.NotFound, err.Code):
+		return true
+	case code == "" || containsAny(code, "validation", "invalid", "badrequest", "clientexception", "unknownresource"):
+		return status == 404 || status == 410 || status < 500 && status != 403 && causeOfMessage(message) == event.Rejected &&
+			containsAny(message, "does not exist", "doesn't exist", "not found", "not be found", "could not find", "unable to describe task definition")
+	}
+	return status == 404 && code != "unknownoperationexception"
+}
+
+func (t *translator) problem(r *event.Resource, action event.Action, err awsapi.Error, status int) *event.Problem {
+	p := &event.Problem{Code: err.Code, Message: err.Message, Cause: causeOf(action, err, status)}
+	if p.Cause == event.InUse || p.Cause == event.NotEmpty {
+		t.explain(p, r)
+	}
+	return p
+}
+
+// causeOf goes by the code, then by the message where the code leaves it open, then by the status.
+func causeOf(action event.Action, err awsapi.Error, status int) event.Cause {
+	code, message := awsapi.Fold(err.Code), strings.ToLower(err.Message)
+	worded := causeOfMessage(message)
+	switch {
+	case containsAny(code, "throttl", "toomanyrequests", "requestlimitexceeded", "slowdown", "priorrequestnotcomplete",
+		"throughputexceeded", "bandwidthlimitexceeded", "transactioninprogress"),
+		strings.HasPrefix(code, "limitexceeded") && (action != event.Create || strings.Contains(message, "rate")):
+		return event.Throttled
+	case worded == event.Locked && action == event.Delete:
+		return event.Locked
+	case containsAny(code, "accessdenied", "unauthorized", "notauthorized", "authfailure", "authorizationerror", "forbidden",
+		"expiredtoken", "requestexpired", "invalidclienttokenid", "unrecognizedclient", "signature", "invalidaccesskey", "authenticationtoken"):
+		return event.Denied
+	case action == event.Create:
+		return causeOfCreate(code, message, status)
+	case containsAny(code, "notempty", "clustercontains"):
+		return event.NotEmpty
+	case containsAny(code, "dependencyviolation", "deleteconflict", "associateditem", "referenceditem", "dependentresource", "hasdependen"):
+		if worded == event.NotEmpty {
+			return event.NotEmpty
+		}
+		return event.InUse
+	case strings.Contains(code, "inuse"):
+		if worded == event.NotEmpty || worded == event.Busy {
+			return worded
+		}
+		return event.InUse
+	case isBusyCode(code):
+		return event.Busy
+	case containsAny(code, "internal", "serviceunavailable", "servicefailure"):
+		return event.Internal
+	case worded != event.Rejected && worded != event.Locked && status < 500:
+		return worded
+	}
+	return event.CauseOfStatus(status)
+}
+
+func causeOfCreate(code, message string, status int) event.Cause {
+	switch {
+	case strings.Contains(code, "deletedrecently"), isScheduled(message):
+		return event.Reserved
+	case containsAny(code, "alreadyexist", "duplicate", "alreadyowned", "nameexists", "resourceexists"),
+		containsAny(message, "already exist", "already in use"), code == "resourceinuseexception":
+		return event.Exists
+	case isBusyCode(code), status < 500 && causeOfMessage(message) == event.Busy:
+		return event.Busy
+	}
+	return event.CauseOfStatus(status)
+}
+
+func isBusyCode(code string) bool {
+	return containsAny(code, "concurrent", "inprogress", "operationaborted", "optimisticlock", "unavailableentity", "toomanyupdates")
+}
+
+func isScheduled(message string) bool {
+	return containsAny(message, "scheduled for deletion", "marked for deletion", "pending deletion", "pending replica deletion")
+}
+
+// causeOfMessage reads a message in lower case. It returns Rejected if the wording does not tell.
+func causeOfMessage(message string) event.Cause {
+	switch {
+	case containsAny(message, "not authorized", "access denied", "accessdenied", "permission denied") && !strings.Contains(message, "object lock"):
+		return event.Denied
+	case containsAny(message, "deletion protection", "deletionprotection", "deletion_protection", "delete protection", "deleteprotection",
+		"termination protection", "terminationprotection", "disableapitermination", "protected against deletion", "delete protected",
+		"object lock", "vault lock", "vault is locked", "legal hold"):
+		return event.Locked
+	case containsAny(message, "not empty", "non-empty", "nonempty", "still contains", "contains recovery points", "containing recovery points",
+		"nodegroups attached", "node groups attached", "fargate profiles attached", "delete policies first", "delete access keys first",
+		"delete login profile first", "delete all versions", "has more than one version"):
+		return event.NotEmpty
+	case containsAny(message, "in use", "in-use", "used by", "being used", "using it", "is using", "are using", "referenced", "references",
+		"associated", "attached", "depend", "members of", "member of", "still has", "still have", "has active", "has targets",
+		"has mount targets", "mapped public", "active stages") && !containsAny(message, busyWords...):
+		return event.InUse
+	case containsAny(message, busyWords...), containsAny(message, "try again", "retry", "not in available state", "not in an available state"):
+		return event.Busy
+	}
+	return event.Rejected
+}
+
+var busyWords = []string{
+	"in progress", "in_progress", "being created", "being updated", "being modified", "being deleted", "currently creating", "currently updating",
+	"currently modifying", "another operation", "concurrent",
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}

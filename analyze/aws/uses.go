@@ -1,0 +1,60 @@
+package aws
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// uses returns the keys of the other resources that a description or a request refers to. It leaves
+// out the references that are known never to hold up a delete, since each could be blamed for one.
+func (t *translator) uses(r *event.Resource, node *awsapi.Node) []string {
+	if t.Service.Name == "ec2" && isVPCDefault(node) {
+		return nil
+	}
+	keys := t.appendUses(nil, node)
+	holdsNetwork := !slices.ContainsFunc(holdNoNetwork, func(noun string) bool { return strings.HasSuffix(r.Kind, noun) })
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		return hasKey(r, key) || slices.Contains(r.Ends, key) || !holdsNetwork && awsapi.IsEC2ID(key)
+	})
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// holdNoNetwork are the kinds that name a VPC, a subnet or a security group without occupying it.
+var holdNoNetwork = []string{
+	"SubnetGroup", "LaunchTemplate", "LaunchTemplateVersion", "LaunchConfiguration", "FlowLog", "TargetGroup", "HostedZone",
+}
+
+// isVPCDefault reports whether the item is the security group, ACL or route table that goes with its VPC.
+func isVPCDefault(node *awsapi.Node) bool {
+	return node.Get("groupName") == "default" && node.Has("ipPermissionsEgress") || node.Get("default") == "true" ||
+		slices.Contains(node.Values("associationSet/main"), "true")
+}
+
+func (t *translator) appendUses(keys []string, node *awsapi.Node) []string {
+	for i := range node.Fields {
+		switch field := &node.Fields[i]; {
+		case field.Empty() || awsapi.IsFreeForm(field.Name) || listsUsers(field.Name):
+		case field.Fields != nil:
+			keys = t.appendUses(keys, field)
+		case t.Service.Named[field.Name] != "" && field.Text != trace.Mask:
+			keys = append(keys, t.space.keysOf(t.Service.Named[field.Name], nil, field.Text)...)
+		default:
+			keys = append(keys, referenceKeys(field.Text)...)
+		}
+	}
+	return keys
+}
+
+// listsUsers reports whether a field holds what depends on the resource, or what it lets go of freely.
+func listsUsers(name string) bool {
+	switch name {
+	case "InUseBy", "associationSet", "routeSet", "LoadBalancerArns", "MemberClusters", "events":
+		return true
+	}
+	return strings.HasSuffix(name, "Members") || strings.HasPrefix(name, "ReadReplicaDB")
+}
