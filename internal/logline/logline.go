@@ -14,10 +14,11 @@ type Line struct {
 
 // Clean strips a raw line, which it overwrites.
 func Clean(raw []byte) Line {
+	raw = uncolour(raw)
 	for len(raw) > 0 && (raw[len(raw)-1] == '\n' || raw[len(raw)-1] == '\r') {
 		raw = raw[:len(raw)-1]
 	}
-	line := Line{Text: uncolour(raw)}
+	line := Line{Text: raw}
 	for len(line.Text) > 0 && line.cutPrefix() {
 		continue
 	}
@@ -140,9 +141,9 @@ func (l *Line) cutLabel() bool {
 		}
 		return ok
 	}
-	if tab := bytes.LastIndexByte(head, '\t'); tab > 0 {
+	if bytes.IndexByte(head, '\t') > 0 {
 		job, rest, _ := bytes.Cut(l.Text, []byte("\t"))
-		if _, rest, _ = bytes.Cut(rest, []byte("\t")); StampLen(bytes.TrimPrefix(rest, []byte("\ufeff"))) > 0 {
+		if _, rest, _ = bytes.Cut(rest, []byte("\t")); Matches(bytes.TrimPrefix(rest, []byte("\ufeff")), "0000-00-00T00:00:00.0000000Z") {
 			l.Unit, l.Text = job, rest
 			return true
 		}

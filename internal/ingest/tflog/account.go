@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -30,15 +31,16 @@ type account struct {
 	// ofTerraform is set by an entry that only Terraform or a provider writes.
 	ofTerraform bool
 	consoleSeen bool
-	ibmDumps    bool
+	// refusals holds the statuses with which IBM's deletes were seen to fail.
+	refusals []int
 	// exited is what the clock showed when a provider last exited.
 	exited time.Time
 	// applied is set once Terraform has begun to apply changes.
 	applied bool
 
 	uncertain, unanswered, orphans, broken, retries, partial, inferred int
-	// harmless is how many of the orphans and broken entries came before any change was applied.
-	harmless int
+	// Responses whose requests were cut off do no harm if all came before the plan was complete.
+	lastOrphan, planned time.Time
 }
 
 func (a *account) addVersion(v trace.Version, ok bool) {
@@ -56,7 +58,7 @@ func (a *account) readCore(text []byte, now time.Time) {
 		a.ofTerraform = true
 	case hasPrefix(text, "backend/local: apply calling Apply"):
 		if !a.applied {
-			a.harmless, a.applied = a.orphans+a.broken, true
+			a.planned, a.applied = now, true
 		}
 	case hasPrefix(text, "Starting apply for "), bytes.HasSuffix(text, []byte(" change")):
 		a.applied, a.ofTerraform = true, true
@@ -73,6 +75,10 @@ func (a *account) readConsole(text []byte) {
 }
 
 func (a *account) count(e *trace.Exchange) {
+	if status := e.Response.Status; status >= 400 && e.Request.Method == http.MethodDelete &&
+		strings.HasSuffix(e.Request.Host(), ".cloud.ibm.com") && !slices.Contains(a.refusals, status) {
+		a.refusals = append(a.refusals, status)
+	}
 	if e.Uncertain {
 		a.uncertain++
 	}
@@ -116,5 +122,5 @@ func (a *account) notes(lastTraffic time.Time) (notes []string, gaps bool) {
 	if running && a.applied {
 		notes = append(notes, "The log ends while Terraform is still running.")
 	}
-	return notes, a.orphans+a.broken > a.harmless || a.inferred > 0 || running && a.unanswered > 0
+	return notes, a.lastOrphan.After(a.planned) || a.broken > 0 || a.inferred > 0 || running && a.unanswered > 0
 }

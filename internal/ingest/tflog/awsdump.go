@@ -15,11 +15,8 @@ const (
 	maxBodiless  = 32
 )
 
-// startAWSDump reads the statements of the aws provider before 2023, and go-retryablehttp's "[ERR]".
+// startAWSDump reads the statements of the aws provider before 2023.
 func (r *reader) startAWSDump(s *source, stamp, text []byte) bool {
-	if rest, ok := cutPrefix(text, "[ERR] "); ok {
-		return r.readRetry(s, stamp, rest)
-	}
 	if rest, ok := cutPrefix(text, "[aws-sdk-go-v2] Re"); ok && (string(rest) == "quest" || string(rest) == "sponse") {
 		return r.open(s, stamp, half{client: awsV2, isResponse: rest[0] == 's'})
 	}

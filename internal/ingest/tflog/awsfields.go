@@ -25,24 +25,18 @@ const (
 //	  | a line of the body
 //	   key=value timestamp=...
 type fieldsEntry struct {
-	open, whole bool
-	isResponse  bool
-	at          time.Time
+	open, isResponse bool
+	at               time.Time
 	// pairs holds the single-line fields, and body the lines of the body.
 	pairs, body []byte
 	inBody      bool
 }
 
+// continuesFields does not count on the indentation, which a web page loses.
 func continuesFields(text []byte) bool {
-	if !hasPrefix(text, "  ") {
-		return false
-	}
-	if hasPrefix(text, "  | ") || string(text) == "  |" {
-		return true
-	}
-	key, _ := cutPrefix(text[2:], " ")
-	equals := bytes.IndexByte(key[:min(len(key), 100)], '=')
-	return equals > 0 && bytes.IndexByte(key[:equals], ' ') < 0
+	text = bytes.TrimLeft(text, " ")
+	equals := bytes.IndexByte(text[:min(len(text), 100)], '=')
+	return hasPrefix(text, "|") || equals > 0 && bytes.IndexByte(text[:equals], ' ') < 0
 }
 
 func (r *reader) startFields(s *source, stamp, text []byte) bool {
@@ -61,7 +55,8 @@ func (r *reader) startFields(s *source, stamp, text []byte) bool {
 
 // add takes a line, and reports whether it was the last.
 func (f *fieldsEntry) add(text []byte) bool {
-	if line, ok := cutPrefix(text, "  |"); ok {
+	text = bytes.TrimLeft(text, " ")
+	if line, ok := cutPrefix(text, "|"); ok {
 		if f.inBody && len(f.body) <= maxBody {
 			// Tabs are printed as escapes, which would spoil JSON that is indented with them.
 			for line, _ = cutPrefix(line, " "); hasPrefix(line, `\t`); line = line[2:] {
@@ -72,11 +67,11 @@ func (f *fieldsEntry) add(text []byte) bool {
 		return false
 	}
 	f.inBody = bytes.HasSuffix(text, []byte(".body="))
-	text, f.whole = cutTimestamp(text)
 	if !f.inBody && len(f.pairs) <= maxBody {
-		f.pairs = append(f.pairs, text...)
+		f.pairs = append(append(f.pairs, ' '), text...)
 	}
-	return f.whole
+	_, last := cutTimestamp(f.pairs)
+	return last
 }
 
 func (r *reader) closeFields(s *source) {
@@ -130,6 +125,10 @@ func (r *reader) readJSONFields(s *source, message, stamp, object []byte) bool {
 	if !isResponse && string(unquoted(message)) != requestSent {
 		return false
 	}
+	if !bytes.HasSuffix(bytes.TrimRight(object, " "), []byte("}")) {
+		r.account.broken++
+		return true
+	}
 	m := r.newAWSMessage(s, isResponse, r.clock.tick(stamp))
 	text := string(object)
 	for key, value, rest := nextMember(object); key != nil; key, value, rest = nextMember(rest) {
@@ -163,7 +162,7 @@ type awsMessage struct {
 
 func (r *reader) newAWSMessage(s *source, isResponse bool, at time.Time) awsMessage {
 	return awsMessage{reader: r, size: unknownSize, header: make(trace.Header, 0, 10),
-		half: &half{client: awsFields, source: s, isResponse: isResponse, at: at}}
+		half: &half{client: awsFields, source: s, isResponse: isResponse, at: at, lastID: r.pairs.lastID}}
 }
 
 func (m *awsMessage) set(key, value string) {

@@ -30,26 +30,39 @@ func (p *pairer) choose(h *half) (likeliest *call, rivals []*call) {
 	if p.candidates = fits; len(fits) == 0 {
 		return nil, nil
 	}
-	if len(fits) > 1 {
-		fits = weigh(fits, h)
+	// An earlier response may have gone to the wrong request, which then still waits for this one.
+	for i, c := range fits {
+		if c.tangle != nil && !slices.ContainsFunc(fits[:i], func(other *call) bool { return other.tangle == c.tangle }) {
+			for _, guess := range c.tangle.latest() {
+				if guess.mayGet(h) {
+					fits = append(fits, guess)
+				}
+			}
+		}
+	}
+	if len(fits) == 1 {
+		return fits[0], nil
+	}
+	fits = weigh(fits, h)
+	if likeliest = fits[0]; likeliest.Response.Status != 0 {
+		return likeliest.tangle.waiting[0], fits
 	}
 	// Of equal requests the latest is taken, so that one which failed unseen does not shift the rest.
-	likeliest = fits[0]
+	equal := func(c *call) bool { return c.Response.Status == 0 && sameRequest(c, likeliest) }
 	for _, c := range fits[1:] {
-		if sameRequest(c, likeliest) {
+		if equal(c) {
 			likeliest = c
 		}
 	}
-	return likeliest, slices.DeleteFunc(fits, func(c *call) bool { return sameRequest(c, likeliest) })
+	return likeliest, slices.DeleteFunc(fits, equal)
 }
 
 // mayGet applies what the log states outright.
 func (c *call) mayGet(h *half) bool {
 	said := &h.request
-	return c.client == h.client && c.key == h.key && c.Operation == h.operation && c.Failure == trace.NoFailure &&
+	return c.client == h.client && c.ID <= h.lastID && c.key == h.key && c.Operation == h.operation && c.Failure == trace.NoFailure &&
 		(said.Method == "" || said.Method == c.Request.Method) &&
-		(said.URL == "" || h.key != "" || sameURL(c.Request.URL, said.URL)) &&
-		(c.logged.Before(h.at) || c.logged.Sub(h.at) > maxDisorder)
+		(said.URL == "" || h.key != "" || sameURL(c.Request.URL, said.URL))
 }
 
 // weigh applies the evidence, the strongest first. Each piece counts only if some request fits it.

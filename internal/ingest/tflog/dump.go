@@ -2,6 +2,7 @@ package tflog
 
 import (
 	"bytes"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ type dump struct {
 	// head holds the start line and the headers, a line each.
 	head, body []byte
 	chunked    bool
+	// allHeaders is set by the blank line after them, or by the log's mark of the dump's end.
+	allHeaders bool
 	// lastChunk is set once a chunked body has ended, and midChunk while no line break is owed.
 	lastChunk, midChunk bool
 }
@@ -33,6 +36,10 @@ const (
 
 func (d *dump) isOpen() bool { return d.state != closed }
 func (d *dump) inBody() bool { return d.state == inBody }
+
+func (d *dump) isCutRequest() bool {
+	return d.isOpen() && len(d.head) > 0 && !d.half.isResponse && !d.allHeaders
+}
 
 func (d *dump) begin(h half) {
 	*d = dump{half: h, state: beforeStart, head: d.head[:0], body: reuse(d.body), midChunk: true}
@@ -74,8 +81,8 @@ func (d *dump) add(text []byte) bool {
 	case isStartLine(text) && d.stamped:
 		d.half.doubtful = true // another process of the same provider cut in
 	case d.state == inHeaders && len(text) == 0:
-		d.state = inBody
-	case d.state == inHeaders && isHeader(text):
+		d.state, d.allHeaders = inBody, true
+	case isHeader(text) && (d.state == inHeaders || d.isDoubleSpaced(text)):
 		d.chunked = d.chunked || string(text) == "Transfer-Encoding: chunked"
 		if len(d.head) < maxBody {
 			d.head = append(append(d.head, text...), '\n')
@@ -102,6 +109,11 @@ func (d *dump) addPreamble(text []byte) {
 	}
 }
 
+// isDoubleSpaced reports whether a header follows a blank line, as in text that went through mail.
+func (d *dump) isDoubleSpaced(text []byte) bool {
+	return d.bare && len(d.head) > 0 && len(d.body) == 0 && 'A' <= text[0] && text[0] <= 'Z'
+}
+
 func isHeader(text []byte) bool {
 	for i, c := range text {
 		if c == ':' {
@@ -116,7 +128,7 @@ func isHeader(text []byte) bool {
 
 func (d *dump) addBody(text []byte) {
 	switch {
-	case d.lastChunk || len(d.body) > maxBody:
+	case d.lastChunk || len(d.body) > maxBody || len(d.body)+len(text) == 0:
 	case d.chunked && len(text) > 0 && len(text) <= 8 && len(bytes.Trim(text, "0123456789abcdef")) == 0:
 		// Sizes are no guide to where a chunk ends, since the log drops carriage returns.
 		d.lastChunk, d.midChunk = string(text) == "0", true
@@ -145,10 +157,11 @@ func (d *dump) end() (*half, bool) {
 	if h.isResponse {
 		status, _, _ := strings.Cut(rest, " ")
 		h.response.Status, _ = strconv.Atoi(status)
-		h.response.Header, h.response.Body = header, d.content(header, state, h.response.Status)
-		return h, isStatus(h.response.Status)
+		h.response.Header, h.response.Body = header, d.content(header, h.response.Status)
+		// A 202 that lost its headers would seem to give nothing to poll.
+		return h, isStatus(h.response.Status) && (h.response.Status != http.StatusAccepted || d.allHeaders)
 	}
-	h.request = trace.Request{Method: first, URL: rest, Body: d.content(header, state, 0)}
+	h.request = trace.Request{Method: first, URL: rest, Body: d.content(header, 0)}
 	// The dump always says HTTP/1.1, whatever was spoken.
 	if end := strings.LastIndex(rest, " HTTP/"); end >= 0 {
 		h.request.URL = rest[:end]
@@ -163,15 +176,17 @@ func (d *dump) end() (*half, bool) {
 func isStatus(status int) bool { return 100 <= status && status < 600 }
 
 // content returns the body. status is 0 for a request.
-func (d *dump) content(header trace.Header, state dumpState, status int) trace.Body {
+func (d *dump) content(header trace.Header, status int) trace.Body {
 	size := declaredSize(header.Get("Content-Length"))
 	text := bytes.TrimRight(d.body, "\n")
 	switch {
 	case d.half.doubtful:
 		return trace.Body{Loss: trace.Dropped}
-	case status == 204 || status == 304 || d.lastChunk && len(text) == 0:
+	case status == http.StatusNoContent || status == http.StatusNotModified || d.lastChunk && len(text) == 0:
 		size = 0
-	case size == unknownSize && !d.chunked && state == inBody:
+	case !d.allHeaders && !isStructured(text):
+		text = nil // a header that was cut, or prose
+	case size == unknownSize && !d.chunked:
 		// Go gives no length for a request with no body, nor for a response that it reads to the end.
 		if status == 0 && !isStructured(text) || len(text) == 0 && header.Get("Connection") == "close" {
 			size = 0

@@ -62,15 +62,13 @@ func (r *reader) sortedUnits() []*unit {
 
 func (r *reader) readLine(line logline.Line) {
 	u := r.enter(line.Unit)
-	if u.prefix != "" && logline.Matches(line.Text, strings.TrimRight(u.prefix, " ")) && len(line.Text) <= len(u.prefix) {
-		line.Text = nil
-	} else if u.prefix != "" && logline.Matches(line.Text, u.prefix) {
-		line.Text = line.Text[len(u.prefix):]
+	if u.prefix != "" {
+		line.Text = cutShape(line.Text, u.prefix)
 	}
 	if r.readEntry(u, line) {
 		return
 	}
-	if !continuesFields(line.Text) {
+	if !u.last.fields.open || !continuesFields(line.Text) {
 		if at := entryOffset(line.Text); at > 0 && r.readEntry(u, logline.Line{Text: line.Text[at:], Unit: line.Unit}) {
 			u.prefix = shapeOf(line.Text[:at])
 			return
@@ -81,7 +79,7 @@ func (r *reader) readLine(line logline.Line) {
 
 // readEntry takes the line if it is an entry of the log, in text or JSON.
 func (r *reader) readEntry(u *unit, line logline.Line) bool {
-	if hasPrefix(line.Text, `{"@`) {
+	if isJSONEntry(line.Text) {
 		r.readJSON(u, line)
 		return true
 	}
@@ -193,5 +191,5 @@ func cutTimestamp(text []byte) (rest []byte, found bool) {
 	if at < 0 {
 		return text, false
 	}
-	return bytes.TrimSuffix(text[:from+at], []byte(":")), true
+	return bytes.TrimSuffix(bytes.TrimSuffix(text[:from+at], []byte(":")), []byte("\r")), true
 }

@@ -14,7 +14,6 @@ func (r *reader) startIBM(s *source, stamp, text []byte) bool {
 	case "Request:":
 		return r.open(s, stamp, half{client: ibmCore})
 	case "Response:":
-		r.account.ibmDumps = true
 		return r.open(s, stamp, half{client: ibmCore, isResponse: true})
 	}
 	isResponse := hasPrefix(text, "RESPONSE: [")

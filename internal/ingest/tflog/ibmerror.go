@@ -123,13 +123,15 @@ func ibmCollection(noun string) (collection, resourceType string) {
 	return "https://cloud.ibm.com/" + url.PathEscape(name) + "s/", "ibm_" + name
 }
 
-// addErrorDumps makes an exchange of each dump. The id is known if only one such resource failed.
+// addErrorDumps makes an exchange of each dump, unless the log has shown the exchange itself. The id
+// is known if only one such resource failed.
 func (r *reader) addErrorDumps(events []trace.TerraformEvent) {
 	if len(r.errors.json) > 0 {
 		r.errors.end()
 	}
 	alone := r.pairs.emitted == 0
-	for _, dump := range r.errors.found {
+	logged := func(dump errorDump) bool { return slices.Contains(r.account.refusals, dump.response.Status) }
+	for _, dump := range slices.DeleteFunc(r.errors.found, logged) {
 		collection, resourceType := ibmCollection(dump.noun)
 		var ids []string
 		for _, e := range events {

@@ -43,8 +43,14 @@ func (r *reader) readJSON(u *unit, line logline.Line) {
 				s.dump.add(bytes.TrimRight(text, "\r\n"))
 			}
 		}
+		s.dump.allHeaders = true
 		r.closeStatement(s)
 	}
+}
+
+// isJSONEntry tells the log's own objects from bodies such as {"@odata.context":...}.
+func isJSONEntry(text []byte) bool {
+	return hasPrefix(text, `{"@level"`) || hasPrefix(text, `{"@caller"`)
 }
 
 // envelope picks out the members that every line has. The message keeps its quotes.

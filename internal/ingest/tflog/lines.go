@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/deletetrace/deletetrace/internal/logline"
@@ -36,16 +37,20 @@ func (l *lines) next() ([]byte, error) {
 		l.width = wrapWidth(head)
 	}
 	l.long = l.long[:0]
-	for {
+	for prefix := ""; ; {
 		piece, err := l.r.ReadSlice('\n')
-		full := l.width > 0 && lineWidth(piece) == l.width
+		full := l.width > 0 && l.fills(piece)
 		switch {
 		case err == nil && len(l.long) == 0 && !full:
 			return piece, nil
 		case len(l.long)+len(piece) > maxLine:
 			return nil, errLongLine
 		}
-		l.long = append(l.long, piece...)
+		if full && len(l.long) == 0 {
+			prefix, l.long = l.prefixOf(piece), append(l.long, piece...)
+		} else {
+			l.long = append(l.long, cutShape(piece, prefix)...)
+		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 		case err == nil && full && !l.atLineStart():
@@ -58,13 +63,31 @@ func (l *lines) next() ([]byte, error) {
 	}
 }
 
+// fills reports whether a line is as wide as the console. A wider one shows that there was none.
+func (l *lines) fills(line []byte) bool {
+	n := lineWidth(line)
+	if n > l.width {
+		l.width = 0
+	}
+	return n == l.width
+}
+
+// prefixOf returns the shape of a line's CI prefix, which its fragments repeat.
+func (l *lines) prefixOf(line []byte) string {
+	line = bytes.TrimRight(line, "\r\n")
+	l.probe = append(l.probe[:0], line...)
+	return shapeOf(line[:len(line)-len(logline.Clean(l.probe).Text)])
+}
+
 func lineWidth(line []byte) int { return utf8.RuneCount(bytes.TrimRight(line, "\r\n")) }
 
 // wrapWidth returns the width of the console that the text went through, or 0. Such a text has many
-// lines of one length, none longer, and most of them are followed by a fragment.
+// lines of one length and none longer. They end in different ways, and a fragment follows most.
 func wrapWidth(head []byte) int {
 	const narrowest, widest = 72, 512
-	width, full, broken, previous := 0, 0, 0, 0
+	var width, full, broken int
+	var previous []byte
+	endings := map[string]bool{}
 	for line := range bytes.Lines(head) {
 		n := lineWidth(line)
 		if n > widest {
@@ -72,15 +95,17 @@ func wrapWidth(head []byte) int {
 		}
 		if n > width {
 			width, full, broken = n, 0, 0
+			clear(endings)
 		}
-		if previous == width {
+		if width >= narrowest && lineWidth(previous) == width {
 			if full++; !startsLine(bytes.Clone(line)) {
 				broken++
+				endings[shapeOf(previous[len(previous)-8:])] = true
 			}
 		}
-		previous = n
+		previous = line
 	}
-	if width < narrowest || broken < 4 || 2*broken < full {
+	if len(endings) < 3 || 2*broken < full {
 		return 0
 	}
 	return width
@@ -97,7 +122,7 @@ func (l *lines) atLineStart() bool {
 func startsLine(raw []byte) bool {
 	text := logline.Clean(raw).Text
 	_, _, logged := logline.Entry(text)
-	return logged || len(text) == 0 || hasPrefix(text, `{"@`) || continuesFields(text)
+	return logged || len(text) == 0 || isJSONEntry(text) || entryOffset(text) > 0 || hasPrefix(text, "  ") && continuesFields(text)
 }
 
 // entryOffset finds a log entry behind a prefix of a kind that logline does not know, or returns 0.
@@ -108,7 +133,7 @@ func entryOffset(text []byte) int {
 		if head[at] != '2' && head[at] != '{' {
 			continue
 		}
-		if _, _, logged := logline.Entry(text[at:]); logged || hasPrefix(text[at:], `{"@level"`) || hasPrefix(text[at:], `{"@caller"`) {
+		if _, _, logged := logline.Entry(text[at:]); logged || isJSONEntry(text[at:]) {
 			return at
 		}
 	}
@@ -124,6 +149,14 @@ func shapeOf(prefix []byte) string {
 		}
 	}
 	return string(shape)
+}
+
+// cutShape removes a prefix of the given shape. On an empty line it can have lost its last spaces.
+func cutShape(text []byte, shape string) []byte {
+	if n := min(len(text), len(shape)); logline.Matches(text, shape[:n]) && strings.Trim(shape[n:], " ") == "" {
+		return text[n:]
+	}
+	return text
 }
 
 func hasPrefix(text []byte, prefix string) bool {

@@ -35,6 +35,8 @@ type half struct {
 	region         string
 	// sent is when a response says that its request went out.
 	sent time.Time
+	// lastID is the latest request's when the half was logged. Its body can come after later ones.
+	lastID int
 	// doubtful is set when the half may hold lines of another.
 	doubtful bool
 }
@@ -102,23 +104,23 @@ func (p *pairer) answer(h *half) {
 	}
 	if len(rivals) > 0 {
 		entangle(c, rivals)
+	} else {
+		p.disentangle(c)
 	}
 	p.remove(c)
 	if !strings.Contains(c.Request.URL, "://") && h.request.URL != "" {
 		c.Request.URL = h.request.URL // an excerpt with no Host line
 	}
-	if c.Response, c.End, c.Uncertain = h.response, h.at, h.doubtful; c.Request.Method == http.MethodHead {
+	if c.Response, c.Uncertain = h.response, h.doubtful; c.Request.Method == http.MethodHead {
 		c.Response.Body = trace.Body{}
 	}
-	if !c.Start.Before(c.End) {
-		c.Start = c.logged
-	}
+	c.endAt(h.at)
 	p.settle(c)
 }
 
 // addOrphan keeps a response whose request is not in the log, if enough of that can be told.
 func (p *pairer) addOrphan(h *half) {
-	p.account.orphans++
+	p.account.orphans, p.account.lastOrphan = p.account.orphans+1, h.at
 	e := &trace.Exchange{Start: h.at.Add(-1), End: h.at, Request: h.request, Response: h.response, Operation: h.operation, Uncertain: h.doubtful}
 	if !h.sent.IsZero() && isReal(h.at) && h.sent.Before(h.at) {
 		e.Start = h.sent
@@ -185,10 +187,8 @@ func (p *pairer) findCall(method, url string) *call {
 
 // retry makes an exchange of an attempt that left only a note. The call goes on as the next attempt.
 func (p *pairer) retry(c *call, status int, at time.Time, wait time.Duration) {
+	c.endAt(at)
 	attempt := *c.Exchange
-	if attempt.End = at; !attempt.Start.Before(at) {
-		attempt.Start = c.logged
-	}
 	if isStatus(status) {
 		attempt.Response = trace.Response{Status: status, Body: trace.Body{Loss: trace.Dropped}}
 		attempt.Failure, attempt.Error = trace.NoFailure, ""
@@ -203,10 +203,15 @@ func (p *pairer) retry(c *call, status int, at time.Time, wait time.Duration) {
 
 // fail records that no response will come, unless the call is retried.
 func (c *call) fail(reason string, at time.Time) {
+	c.endAt(at)
+	c.Failure, c.Error = failureOf(reason)
+}
+
+// endAt also corrects the start of a retry that did not wait for as long as it announced.
+func (c *call) endAt(at time.Time) {
 	if c.End = at; !c.Start.Before(at) {
 		c.Start = c.logged
 	}
-	c.Failure, c.Error = failureOf(reason)
 }
 
 // failLatest fails the latest request for an operation.

@@ -29,7 +29,6 @@ func (r *reader) route(s *source, e entry) {
 			r.errors.read(text)
 		}
 	} else if whole {
-		s.fields.whole = true
 		r.closeStatement(s)
 	}
 }
@@ -63,6 +62,7 @@ func (r *reader) readBare(s *source, line logline.Line) {
 	if s.dump.takesBare(line.Text) {
 		text, whole := cutTimestamp(line.Text)
 		if s.dump.add(text) || whole {
+			s.dump.allHeaders = s.dump.allHeaders || whole
 			r.closeStatement(s)
 		}
 		// With no stamp to end it, a dump runs on into console output, which is never indented.
@@ -86,10 +86,13 @@ func (r *reader) startStatement(s *source, stamp, text []byte, tagged bool) bool
 	case '=', 'B':
 		return r.startAzureAD(s, stamp, text)
 	case '[':
+		if rest, ok := cutPrefix(text, "[ERR] "); ok {
+			return r.readRetry(s, stamp, rest)
+		}
 		return r.startAWSDump(s, stamp, text)
 	case '{':
 		// Terraform does not unpack a structured entry that came in pieces.
-		if hasPrefix(text, `{"@`) {
+		if isJSONEntry(text) {
 			message, _, _ := envelope(text)
 			return r.readJSONFields(s, message, stamp, text)
 		}
@@ -99,10 +102,8 @@ func (r *reader) startStatement(s *source, stamp, text []byte, tagged bool) bool
 		return r.startIBM(s, stamp, text)
 	case 'C':
 		return r.readIBMAttempt(s, text)
-	case 'H':
-		return r.startFields(s, stamp, text) || tagged && r.readRetry(s, stamp, text)
-	case 'D', 'G', 'P':
-		return r.readRetry(s, stamp, text)
+	case 'D', 'G', 'H', 'P':
+		return r.startFields(s, stamp, text) || (tagged || !s.dump.isOpen()) && r.readRetry(s, stamp, text)
 	}
 	return false
 }
@@ -113,7 +114,7 @@ func (r *reader) open(s *source, stamp []byte, h half) bool {
 		h.doubtful = true // two processes of one provider wrote at once
 	}
 	r.closeStatement(s)
-	h.source, h.at = s, r.clock.tick(stamp)
+	h.source, h.at, h.lastID = s, r.clock.tick(stamp), r.pairs.lastID
 	s.dump.begin(h)
 	return true
 }
@@ -141,6 +142,11 @@ func (r *reader) closeDump(s *source) {
 // drain ends a source at the end of the log.
 func (r *reader) drain(s *source) {
 	r.endSplit(s)
+	// A field or a URL that was cut short would name the wrong call.
+	if s.fields.open && s.name != "" || s.dump.isCutRequest() {
+		s.fields.open, s.dump.state = false, closed
+		r.account.broken++
+	}
 	r.closeStatement(s)
 	r.releaseBodiless(s, len(s.bodiless))
 }

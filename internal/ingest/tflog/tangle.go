@@ -9,9 +9,8 @@ import (
 // A tangle is a set of different requests whose responses could not be told apart. It is held until
 // all are answered, because the choice does not matter if the answers say the same.
 type tangle struct {
-	waiting  []*call
-	answered []*trace.Exchange
-	bytes    int
+	waiting, answered []*call
+	bytes             int
 	// first sums up the first answer, and differs is set once another is unlike it.
 	first   gist
 	differs bool
@@ -21,6 +20,7 @@ type tangle struct {
 const (
 	maxTangle      = 256
 	maxTangleBytes = 4 << 20
+	maxGuesses     = 32
 )
 
 // entangle puts a call in one tangle with its rivals, and with those that they were already in.
@@ -39,21 +39,24 @@ func entangle(c *call, rivals []*call) {
 				member.tangle, t.waiting = t, append(t.waiting, member)
 			}
 			t.differs = t.differs || other.differs
-			for _, e := range other.answered {
-				t.hold(e)
+			for _, member := range other.answered {
+				t.hold(member)
 			}
 		}
 	}
 }
 
-func (t *tangle) hold(e *trace.Exchange) {
-	g := gistOf(&e.Response)
+// latest returns the answered calls that are still worth a second thought.
+func (t *tangle) latest() []*call { return t.answered[max(0, len(t.answered)-maxGuesses):] }
+
+func (t *tangle) hold(c *call) {
+	g := gistOf(&c.Response)
 	if t.first == (gist{}) {
 		t.first = g
 	}
 	t.differs = t.differs || g != t.first
-	t.answered = append(t.answered, e)
-	t.bytes += len(e.Response.Body.Text) + size(e)
+	c.tangle, t.answered = t, append(t.answered, c)
+	t.bytes += len(c.Response.Body.Text) + size(c.Exchange)
 }
 
 // settle hands on a call that waits no longer, or holds it back with its tangle.
@@ -63,14 +66,27 @@ func (p *pairer) settle(c *call) {
 		p.emit(c.Exchange)
 		return
 	}
+	t.hold(c)
+	p.leave(t, c)
+}
+
+// disentangle frees a call whose response fits no other.
+func (p *pairer) disentangle(c *call) {
+	if t := c.tangle; t != nil {
+		c.tangle = nil
+		p.leave(t, c)
+	}
+}
+
+// leave hands on a tangle's exchanges when the last call stops waiting.
+func (p *pairer) leave(t *tangle, c *call) {
 	t.waiting = slices.DeleteFunc(t.waiting, func(other *call) bool { return other == c })
-	t.hold(c.Exchange)
 	if len(t.waiting) > 0 && len(t.answered) < maxTangle && t.bytes < maxTangleBytes {
 		return
 	}
-	for _, e := range t.answered {
-		e.Uncertain = e.Uncertain || t.differs && e.Response.Status != 0
-		p.emit(e)
+	for _, c := range t.answered {
+		c.Uncertain = c.Uncertain || t.differs && c.Response.Status != 0
+		p.emit(c.Exchange)
 	}
 	t.answered, t.bytes = nil, 0
 }

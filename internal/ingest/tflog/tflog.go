@@ -51,15 +51,15 @@ func Scan(text io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	lines := newLines(text)
 	for {
 		raw, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
+		switch {
+		case err == nil:
+			r.readLine(logline.Clean(raw))
+		case errors.Is(err, io.EOF):
+			return r.finish()
+		default:
 			return trace.Run{}, err
 		}
-		r.readLine(logline.Clean(raw))
 	}
-	return r.finish()
 }
 
 func (r *reader) finish() (trace.Run, error) {
@@ -76,12 +76,10 @@ func (r *reader) finish() (trace.Run, error) {
 	if !r.clock.stamped {
 		run.Clock = trace.NoClock
 	}
-	if !r.account.ibmDumps {
-		if r.pairs.emitted == 0 {
-			run.Clock = trace.RoughClock
-		}
-		r.addErrorDumps(run.Terraform)
+	if r.pairs.emitted == 0 {
+		run.Clock = trace.RoughClock // error dumps have only their Date header
 	}
+	r.addErrorDumps(run.Terraform)
 	if r.pairs.emitted == 0 {
 		return trace.Run{}, r.account.whyEmpty(len(run.Terraform) > 0)
 	}
