@@ -46,8 +46,15 @@ func newBody(text string, size int) trace.Body {
 		body.Text, whole = wholeJSON(start)
 	case strings.HasPrefix(start, "<"):
 		body.Text, whole = wholeXML(start)
+	case 0 < size && size < len(text) && text[size] == '\n':
+		body.Text, whole = text[:size], true
 	default:
-		whole = len(text)+2*strings.Count(text, "\n")+2 >= size
+		// Each line can have lost a carriage return, and the last, unless it is a form, its ending.
+		lost := strings.Count(text, "\n")
+		if !strings.Contains(text, "&") {
+			lost += len("\r\n")
+		}
+		whole = len(text)+lost >= size
 	}
 	switch {
 	case !whole:

@@ -37,8 +37,9 @@ const (
 func (d *dump) isOpen() bool { return d.state != closed }
 func (d *dump) inBody() bool { return d.state == inBody }
 
-func (d *dump) isCutRequest() bool {
-	return d.isOpen() && len(d.head) > 0 && !d.half.isResponse && !d.allHeaders
+// isCutRequest reports whether a request may lack headers. A line cut within its prefix looks blank.
+func (d *dump) isCutRequest(midLine bool) bool {
+	return d.isOpen() && len(d.head) > 0 && !d.half.isResponse && (!d.allHeaders || midLine && len(d.body) == 0)
 }
 
 func (d *dump) begin(h half) {
@@ -96,16 +97,14 @@ func (d *dump) add(text []byte) bool {
 
 // addPreamble looks for the start line. Before it, azuread says which call the dump belongs to.
 func (d *dump) addPreamble(text []byte) {
-	if id, ok := cutPrefix(text, "Request ID: "); ok {
+	switch id, isID := cutPrefix(text, "Request ID: "); {
+	case isID:
 		d.half.key = string(id)
-	} else if !isStartLine(text) {
-		return
-	} else if d.half.isResponse && !hasPrefix(text, "HTTP/") {
-		if d.half.client == azureAD {
-			d.half.request.Method, d.half.request.URL, _ = strings.Cut(string(text), " ")
-		}
-	} else if d.half.isResponse == hasPrefix(text, "HTTP/") {
+	case !isStartLine(text):
+	case d.half.isResponse == hasPrefix(text, "HTTP/"):
 		d.head, d.state = append(append(d.head, text...), '\n'), inHeaders
+	case d.half.isResponse && d.half.client == azureAD:
+		d.half.request.Method, d.half.request.URL, _ = strings.Cut(string(text), " ")
 	}
 }
 

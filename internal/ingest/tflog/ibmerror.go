@@ -42,7 +42,7 @@ type errorDump struct {
 }
 
 func (d *errorDumps) read(line []byte) {
-	if len(d.json) == 0 && !bytes.Contains(line, []byte("elet")) && !hasPrefix(line, "Error: ") && len(d.heading) == 0 {
+	if len(d.json) == 0 && !bytes.Contains(line, []byte("elet")) && len(d.heading) == 0 {
 		return
 	}
 	text, _ := terraform.Unbox(string(bytes.TrimPrefix(bytes.TrimSpace(line), []byte("| "))))
@@ -51,19 +51,24 @@ func (d *errorDumps) read(line []byte) {
 		d.json = append(append(d.json[:0], '{'), text...)
 	case len(d.json) == 0 || len(d.json) > maxErrorDump:
 		d.json = d.json[:0]
-		// The reason can take more lines, but a blank one ends the error.
-		if deletedNoun(text) != "" {
-			d.heading = append(d.heading[:0], text[:min(len(text), maxErrorLine)]...)
-		} else if text == "" || strings.Contains(text, "Error") || strings.HasSuffix(text, "}") || len(d.heading) > maxErrorLine {
-			d.heading = d.heading[:0]
-		} else if len(d.heading) > 0 {
-			d.heading = append(append(d.heading, ' '), text[:min(len(text), maxErrorLine)]...)
-		}
+		d.readHeading(text[:min(len(text), maxErrorLine)])
 	default:
 		d.json = append(append(d.json, ' '), text...)
 		if strings.HasPrefix(text, `"RawResult":`) {
 			d.end()
 		}
+	}
+}
+
+// readHeading remembers an error about a delete for as long as its reason goes on.
+func (d *errorDumps) readHeading(text string) {
+	switch {
+	case deletedNoun(text) != "":
+		d.heading = append(d.heading[:0], text...)
+	case text == "", strings.Contains(text, "Error"), len(d.heading) > maxErrorLine:
+		d.heading = d.heading[:0]
+	case len(d.heading) > 0:
+		d.heading = append(append(d.heading, ' '), text...)
 	}
 }
 
@@ -91,7 +96,6 @@ func deletedNoun(text string) string {
 	if !strings.Contains(text, "elet") {
 		return ""
 	}
-	text = text[:min(len(text), maxErrorLine)]
 	if _, rest, ok := strings.Cut(strings.ToLower(text), "error deleting "); ok {
 		end := strings.IndexFunc(rest+":", func(c rune) bool { return c != ' ' && !unicode.IsLetter(c) })
 		return strings.TrimSpace(rest[:end])

@@ -114,6 +114,7 @@ func (p *pairer) answer(h *half) {
 	if c.Response, c.Uncertain = h.response, h.doubtful; c.Request.Method == http.MethodHead {
 		c.Response.Body = trace.Body{}
 	}
+	c.Failure, c.Error = trace.NoFailure, ""
 	c.endAt(h.at)
 	p.settle(c)
 }

@@ -139,11 +139,11 @@ func (r *reader) closeDump(s *source) {
 	}
 }
 
-// drain ends a source at the end of the log.
-func (r *reader) drain(s *source) {
+// drain ends a source at the end of the log, which can come in the middle of a line.
+func (r *reader) drain(s *source, midLine bool) {
 	r.endSplit(s)
 	// A field or a URL that was cut short would name the wrong call.
-	if s.fields.open && s.name != "" || s.dump.isCutRequest() {
+	if s.fields.open && s.name != "" || s.dump.isCutRequest(midLine) {
 		s.fields.open, s.dump.state = false, closed
 		r.account.broken++
 	}

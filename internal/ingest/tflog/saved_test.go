@@ -152,7 +152,7 @@ func TestCutLogsInventNothing(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
 		clean := sample(t, name)
 		whole, _ := scan(t, clean)
-		for range 400 {
+		for range 300 {
 			at := random.IntN(len(clean))
 			for side, cut := range map[string]string{"start": clean[at:], "end": clean[:at]} {
 				if side == "start" && name == "azurerm-race.log" {

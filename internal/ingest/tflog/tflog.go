@@ -49,23 +49,24 @@ func Scan(text io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	r.console = r.parser.Stream()
 	r.pairs = pairer{each: each, account: &r.account}
 	lines := newLines(text)
-	for {
+	for midLine := false; ; {
 		raw, err := lines.next()
 		switch {
 		case err == nil:
+			midLine = raw[len(raw)-1] != '\n'
 			r.readLine(logline.Clean(raw))
 		case errors.Is(err, io.EOF):
-			return r.finish()
+			return r.finish(midLine)
 		default:
 			return trace.Run{}, err
 		}
 	}
 }
 
-func (r *reader) finish() (trace.Run, error) {
+func (r *reader) finish(midLine bool) (trace.Run, error) {
 	for _, u := range r.sortedUnits() {
 		for _, s := range u.sources {
-			r.drain(s)
+			r.drain(s, midLine)
 		}
 	}
 	r.pairs.finish()
