@@ -37,9 +37,9 @@ const (
 func (d *dump) isOpen() bool { return d.state != closed }
 func (d *dump) inBody() bool { return d.state == inBody }
 
-// isCutRequest reports whether a request may lack headers. A line cut within its prefix looks blank.
+// isCutRequest reports whether part of a request may be missing at the end of the log.
 func (d *dump) isCutRequest(midLine bool) bool {
-	return d.isOpen() && len(d.head) > 0 && !d.half.isResponse && (!d.allHeaders || midLine && len(d.body) == 0)
+	return d.isOpen() && len(d.head) > 0 && !d.half.isResponse && (midLine || !d.allHeaders)
 }
 
 func (d *dump) begin(h half) {

@@ -74,11 +74,11 @@ func (d *errorDumps) readHeading(text string) {
 
 // end keeps the dump, unless it repeats one: Terraform's log shows each error up to three times.
 func (d *errorDumps) end() {
-	dump, noun := gjson.Parse(string(d.json)+"}"), deletedNoun(string(d.heading))
+	dump, noun := gjson.Parse(string(d.json)), deletedNoun(string(d.heading))
 	d.json, d.heading = d.json[:0], d.heading[:0]
 	response := trace.Response{Status: int(dump.Get("StatusCode").Int()), Header: headerOf(dump.Get("Headers"))}
 	if result := dump.Get("Result"); result.IsObject() {
-		response.Body = newBody(result.Get("@ugly").Raw, unknownSize)
+		response.Body = newBody(result.Raw, unknownSize)
 	} else {
 		raw, _ := base64.StdEncoding.DecodeString(dump.Get("RawResult").Str)
 		response.Body = newBody(string(raw), unknownSize)
