@@ -48,6 +48,8 @@ type Label struct {
 	// Target is a few words for what the request addressed.
 	Target  string
 	Failure trace.Failure
+
+	facts []*fact
 }
 
 // A Sequence is one resource's delete with its retries, polls and reads, up to its re-creation.

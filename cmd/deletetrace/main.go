@@ -59,7 +59,8 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-	// commands
+		newAnalyzeCommand(),
+		newRulesCommand(),
 	)
 	return root
 }

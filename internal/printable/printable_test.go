@@ -14,3 +14,11 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+func TestShellWord(t *testing.T) {
+	for text, want := range map[string]string{"rg-1": "rg-1", "": "''", "a;b c": "'a;b c'", "it's $(x)": `'it'\''s $(x)'`} {
+		if got := ShellWord(text); got != want {
+			t.Errorf("ShellWord(%q) = %s, want %s", text, got, want)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package azure
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/analyze/httpapi"
+	"github.com/deletetrace/deletetrace/internal/hosts"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// dataPlaneCall reads Key Vault, Storage, Graph and the like as plain REST. ARM's contract does not bind them.
+func dataPlaneCall(x *trace.Exchange, kind hosts.Kind, version string) event.Call {
+	host, urlPath, query := trace.SplitURL(x.Request.URL)
+	urlPath = httpapi.CleanPath(urlPath)
+	_, service, _ := strings.Cut(host, ".")
+	resource := httpapi.Resource(host, host, urlPath, httpapi.Selector(query))
+	resource.IDs = append(resource.IDs, resource.Name)
+	if kind == hosts.Graph {
+		// The same object answers under /v1.0 and /beta.
+		version, urlPath, _ = strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
+		versionless := httpapi.Resource(host, host, "/"+urlPath, httpapi.Selector(query))
+		service, resource.Key, resource.Parent = "Microsoft Graph", versionless.Key, versionless.Parent
+	}
+
+	storage := strings.Contains(host, ".core.")
+	var document httpapi.Document
+	if !storage {
+		document = httpapi.Parse(x.Response.Body)
+	}
+	e := httpapi.Event(x, &document, resource)
+	if storage && e.Action == event.Read && x.Response.Status == http.StatusOK {
+		e.State = event.Live // the body is the user's own data, and may be empty
+	}
+	e.Oddity &^= event.EmptyBody
+
+	events := httpapi.Touches(e)
+	if action := path.Base(urlPath); x.Request.Method == http.MethodPost && (action == "recover" || action == "restore") {
+		events = append(events, event.Event{Action: event.Deploy, Answer: e.Answer})
+	}
+	return event.Call{
+		API:       event.API{Cloud: event.Azure, Service: service, Version: version},
+		Operation: x.Request.Method,
+		Target:    resource.Short,
+		Events:    events,
+	}
+}

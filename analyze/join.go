@@ -1,0 +1,184 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// join goes through the run once, in order, and hands each fact to the deletion that it bears on.
+func (q *inquiry) join() {
+	for i := range q.result.Calls {
+		facts := q.result.Calls[i].facts
+		var listings []step
+		for _, f := range facts {
+			s := step{f, i + 1}
+			if q.joinPoll(s) {
+				continue
+			}
+			if f.Action == event.List {
+				listings = append(listings, s)
+			} else {
+				q.joinFact(s)
+			}
+		}
+		for _, listing := range listings {
+			q.joinListing(listing)
+		}
+	}
+	for _, d := range q.deletions {
+		d.conclude()
+	}
+}
+
+func (q *inquiry) joinFact(s step) {
+	switch {
+	case s.Action == event.Deploy:
+		if s.Answer != event.Refused {
+			q.lastDeploy = s.number
+		}
+	case s.key == 0:
+	case s.Action == event.Delete:
+		q.joinDelete(s)
+	case s.Action == event.Read || s.Action == event.Listed:
+		q.joinRead(s)
+	case s.Action == event.Create || s.Action == event.Update:
+		q.joinWrite(s)
+	}
+}
+
+func (q *inquiry) joinPoll(s step) bool {
+	if s.polls == 0 {
+		return false
+	}
+	op, announced := q.operations[s.polls]
+	if !announced || s.pollsOwnURL && q.resource(s.key).deletions != nil {
+		return false
+	}
+	if op.deletion != nil {
+		op.deletion.polled(s, op.byStatus)
+		if s.Progress == event.Running {
+			q.announce(s, op.deletion)
+		}
+	}
+	return true
+}
+
+// announce ties the links in an answer to a deletion. A recorder that blanks ids makes links collide,
+// so the latest to announce one owns it, even if that is no delete.
+func (q *inquiry) announce(s step, d *deletion) {
+	for _, l := range s.links {
+		_, taken := q.operations[l.key]
+		if l.key != 0 && (d != nil || taken) {
+			q.operations[l.key] = operation{d, l.byStatus}
+		}
+	}
+}
+
+func (q *inquiry) joinDelete(s step) {
+	r := q.learn(s)
+	q.endIfRecreated(r)
+	d := r.current()
+	if d == nil {
+		d = newDeletion(q, r, s)
+		r.deletions, q.deletions = append(r.deletions, d), append(q.deletions, d)
+	}
+	first := !d.accepted.happened()
+	d.attempted(s)
+	q.announce(s, d)
+	q.wrote(r, s)
+	if first && d.accepted.happened() {
+		kind := kindInRegion{s.kind, d.API.Region}
+		q.byKind[kind] = append(q.byKind[kind], d)
+	}
+	q.watch(d)
+}
+
+func (q *inquiry) joinRead(s step) {
+	r := q.learn(s)
+	if isPresent(s.State) {
+		q.endIfRecreated(r)
+	}
+	if d := r.current(); d != nil {
+		d.observed(s)
+		q.watch(d)
+	}
+	if s.State != event.Unknown {
+		r.sighting = s
+	}
+	if s.Action == event.Read && !q.call(s).Probe {
+		r.lastRead = s
+	}
+}
+
+func (q *inquiry) joinWrite(s step) {
+	r := q.learn(s)
+	q.announce(s, nil)
+	if d := r.current(); d != nil && s.Action == event.Create {
+		d.created(s)
+	}
+	if s.Answer == event.Refused {
+		q.lastRefusedWrite = s.number
+	} else if s.Answer != event.NotFound {
+		r.lastWrite = s.number
+		q.wrote(r, s)
+	}
+}
+
+func (q *inquiry) wrote(r *resource, s step) {
+	for container := range r.containers {
+		container.lastWriteBelow = s.number
+	}
+}
+
+// endIfRecreated ends a finished deletion if anything since could have brought the resource back with no
+// create of its own: a deployment, or a write to it or to a container, as a network's PUT makes its subnets.
+func (q *inquiry) endIfRecreated(r *resource) {
+	d := r.current()
+	if d == nil || !d.reportedDone().happened() {
+		return
+	}
+	latest := max(q.lastDeploy, r.lastWrite)
+	for container := range r.containers {
+		latest = max(latest, container.lastWrite)
+	}
+	for _, end := range d.attempts[0].ends {
+		latest = max(latest, q.resource(end).lastWrite)
+	}
+	d.ended = latest > d.attempts[0].number
+}
+
+// watch makes the listings that would include the resource confirm its deletion.
+func (q *inquiry) watch(d *deletion) {
+	if d.watched || !d.accepted.happened() || d.isGone() && !d.staleListing.happened() {
+		return
+	}
+	d.watched = true
+	id := d.attempts[0].identity
+	key := q.table.texts[id.key]
+	for _, collection := range id.collections {
+		for _, length := range q.table.prefixLengths[collection] {
+			if length <= len(key) {
+				scope := listingScope{collection, key[:length]}
+				q.watchers[scope] = append(q.watchers[scope], d)
+			}
+		}
+	}
+}
+
+// absentFromListing is the fact that a complete listing shows of a resource which it does not hold.
+var absentFromListing = &fact{Action: event.List, Answer: event.OK, State: event.Gone, Word: "not listed", identity: &identity{}}
+
+func (q *inquiry) joinListing(s step) {
+	if s.listing == nil || !s.listing.Complete {
+		return
+	}
+	scope := listingScope{q.table.symbols[s.listing.Collection], s.listing.KeyPrefix}
+	q.watchers[scope] = slices.DeleteFunc(q.watchers[scope], func(d *deletion) bool {
+		if listed := d.steps[len(d.steps)-1].number == s.number; d.watched && !d.ended && !listed && q.precedes(d.accepted, s) {
+			d.observed(step{absentFromListing, s.number})
+			d.watched = false
+		}
+		return !d.watched || d.ended
+	})
+}

@@ -1,0 +1,167 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// A Rule is one way in which a delete can go wrong.
+type Rule struct {
+	Name string
+	// Meaning says when it fires, and Severities how that is ranked.
+	Meaning, Severities string
+	// Fault is the usual one. A few rules decide by the error.
+	Fault Fault
+	// Expected says what should have happened, and Advice what to do in general.
+	Expected, Advice string
+	// Example is a few lines of traffic that would fire it.
+	Example []string
+	Clauses Clauses
+
+	// check returns a finding with at least its Summary and Severity, or nil.
+	check func(*deletion) *Finding
+	// certainEarly is set when a finding stands even though the delete is still being recorded.
+	certainEarly bool
+	// needsWholeRun is set when a finding rests on something not having happened.
+	needsWholeRun bool
+}
+
+// Rules lists every rule.
+var Rules = []*Rule{
+	&stillExistsAfterDelete, &empty200AfterDelete, &slowToDisappear, &reappeared,
+	&goneBeforeDone, &nothingToPoll, &pollURLBroken, &malformedOperation, &operationNeverFinishes,
+	&wrongStatusClass, &deleteServerError, &operationFailed,
+	&blockedByDeleted, &deleteOrderRace, &blockedByLive, &blockedByUnknown, &blockedByLock, &softDeleteInTheWay,
+	&createRacesDelete, &deleteDenied, &deleteRejected,
+	&operationNotPolled, &timedOutWhileDeleting, &deleteNotAwaited, &failureIgnored, &gaveUpOnTransient, &pollingAfterGone,
+	&successReportedAsFailure, &deleteNeverSent,
+}
+
+// judge applies the rules to every deletion, and fills in the result.
+func (q *inquiry) judge() {
+	for _, d := range q.deletions {
+		d.findObstruction()
+	}
+	for _, d := range q.deletions {
+		for _, rule := range Rules {
+			// A delete that was never sent has no traffic for the other rules to read.
+			if (d.attempts == nil) == (rule == &deleteNeverSent) && (!rule.needsWholeRun || q.sawEverything()) {
+				if finding := rule.check(d); finding != nil {
+					d.Findings = append(d.Findings, d.complete(*finding, rule))
+				}
+			}
+		}
+		slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	}
+	q.result.Sequences = make([]*Sequence, len(q.deletions))
+	for i, d := range q.deletions {
+		d.deferToRootCause()
+		d.Context, d.Terraform = d.context(), d.terraformEvents()
+		d.ProbeWouldSettle = !q.run.Probed && d.probeWouldSettle()
+		q.result.Sequences[i] = &d.Sequence
+	}
+}
+
+// complete fills in what the rule says of all its findings, and lowers what the evidence cannot carry.
+func (d *deletion) complete(f Finding, rule *Rule) Finding {
+	f.Rule, f.Fault = rule.Name, cmp.Or(f.Fault, rule.Fault)
+	f.Advice, f.Expected = cmp.Or(f.Advice, rule.Advice), rule.Expected
+	f.Clause = cmp.Or(f.Clause, rule.Clauses.of(d.API))
+	f.Evidence = append(f.Evidence, f.Offending)
+	if d.attempts != nil {
+		f.Evidence = append(f.Evidence, cmp.Or(d.accepted, d.attempts[0]).number)
+	}
+	slices.Sort(f.Evidence)
+	f.Evidence = slices.DeleteFunc(slices.Compact(f.Evidence), func(n int) bool { return n == 0 })
+
+	if d.q.run.Live && (d.InProgress || d.Outcome == StillExists) && !rule.certainEarly {
+		f.Severity = Info
+	}
+	if f.Severity == Error && slices.ContainsFunc(f.Evidence, func(n int) bool { return d.q.result.Calls[n-1].Uncertain }) {
+		f.Severity = Warning
+		f.Summary += " The log leaves open which request one of these answers belongs to."
+	}
+	return f
+}
+
+// deferToRootCause tells a chain of refusals once: the delete at its far end keeps the error.
+func (d *deletion) deferToRootCause() {
+	root := d.rootCause()
+	if root == nil || root.Severity() != Error {
+		return
+	}
+	for i := range d.Findings {
+		if f := &d.Findings[i]; f.Rule == deleteOrderRace.Name {
+			f.Severity = min(f.Severity, Warning)
+			f.Summary += fmt.Sprintf(" The cause lies with %s, whose own delete did not get through.", root.Title())
+			f.Advice = fmt.Sprintf("Mend the delete of %s first.\n%s", root.Title(), f.Advice)
+			if !slices.ContainsFunc(f.Related, func(r Related) bool { return r.Sequence == &root.Sequence }) {
+				f.Related = append(f.Related, Related{Resource: root.Resource, Sequence: &root.Sequence})
+			}
+		}
+	}
+	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+}
+
+func (d *deletion) context() []int {
+	numbers := append(slices.Clone(d.resource.context), d.before.number)
+	if o := d.obstruction; o != nil {
+		for _, b := range slices.Concat(o.blockers, o.suspects) {
+			if b.resource != nil {
+				numbers = append(append(numbers, b.resource.context...), b.resource.sighting.number)
+			}
+			if b.deletion != nil {
+				numbers = append(numbers, b.deletion.attempts[0].number, b.deletion.accepted.number, b.deletion.settled().number)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return slices.DeleteFunc(slices.Compact(numbers), func(n int) bool { return n == 0 })
+}
+
+func (d *deletion) terraformEvents() []int {
+	var events []int
+	if a := d.resource.address; a != nil {
+		events = slices.Clone(a.events)
+	}
+	if o := d.obstruction; o != nil {
+		for _, b := range o.blockers {
+			if b.resource != nil && b.resource.address != nil {
+				events = append(events, b.resource.address.events...)
+			}
+		}
+	}
+	slices.Sort(events)
+	return slices.Compact(events)
+}
+
+func (d *deletion) probeWouldSettle() bool {
+	if d.attempts == nil || d.attempts[0].singleton || d.attempts[0].ends != nil || d.ended {
+		return false
+	}
+	if d.API.Cloud == event.AWS && !d.resource.lastRead.happened() {
+		return false // a probe there only repeats the client's own read
+	}
+	return d.Outcome == Unverified || slices.ContainsFunc(d.Findings, func(f Finding) bool {
+		return f.Rule == operationNotPolled.Name || f.Rule == empty200AfterDelete.Name || f.Rule == blockedByUnknown.Name && d.attempts[0].group
+	})
+}
+
+// endedBadly is Error if the delete never got through, and Warning if it did.
+func (d *deletion) endedBadly() Severity {
+	if d.failure.happened() {
+		return Error
+	}
+	return Warning
+}
+
+func numbersOf(steps ...step) []int {
+	numbers := make([]int, len(steps))
+	for i, s := range steps {
+		numbers[i] = s.number
+	}
+	return numbers
+}

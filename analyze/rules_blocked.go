@@ -1,0 +1,304 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// The rules here word an obstruction. Each standing has one rule, so that one cause gives one finding.
+
+const blockedSeverities = "Error if it never cleared, else warning."
+
+// maxNamed bounds the resources that a finding lists.
+const maxNamed = 10
+
+// blocked starts a finding on a delete that was refused by something of that standing, or returns nil.
+func (d *deletion) blocked(standing standing) *Finding {
+	o := d.obstruction
+	if o == nil || o.standing != standing || d.clearedItself() {
+		return nil
+	}
+	f := &Finding{Severity: d.endedBadly(), Offending: o.refusals.last.number, Remark: "refused", Evidence: numbersOf(o.refusals.first, d.cleared)}
+	for _, b := range o.blockers[:min(len(o.blockers), maxNamed)] {
+		related := Related{Resource: b.name}
+		if b.deletion != nil {
+			related.Sequence = &b.deletion.Sequence
+		}
+		f.Related, f.Inferred = append(f.Related, related), f.Inferred || b.tie != named
+	}
+	if o.blockers != nil && o.blockers[0].deletion != nil {
+		f.Evidence = append(f.Evidence, o.blockers[0].deletion.settled().number)
+	}
+	return f
+}
+
+// clearedItself recognises a client that tries the delete first and, when refused, empties or detaches the
+// resource and tries again.
+func (d *deletion) clearedItself() bool {
+	o := d.obstruction
+	if !d.cleared.happened() || d.attempts[0].group {
+		return false
+	}
+	if o.refusals.last.cause() == event.NotEmpty && !d.API.ARM {
+		return true
+	}
+	return o.standing == deletedLater && !slices.ContainsFunc(o.blockers, func(b blocker) bool {
+		first := b.deletion.attempts[0]
+		return first.ends == nil || !d.q.precedes(o.refusals.first, first) || b.resource.address != nil && b.resource.address != d.resource.address
+	})
+}
+
+// refusedWords words the refusals, as in "AWS refused the delete 6 times over 18s".
+func (d *deletion) refusedWords() string {
+	refusals := d.obstruction.refusals
+	if refusals.last.Action != event.Delete {
+		return d.provider() + " accepted the delete, and then failed it"
+	}
+	if refusals.count == 1 {
+		return d.provider() + " refused the delete"
+	}
+	return fmt.Sprintf("%s refused the delete %s%s", d.provider(), times(refusals.count), d.lasting("over", refusals.first, refusals.last))
+}
+
+func titles(blockers []blocker) string {
+	const most = 3
+	var names []string
+	for _, b := range blockers[:min(len(blockers), most)] {
+		names = append(names, b.title())
+	}
+	if len(blockers) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(blockers)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// tieWords says why a blocker that no message names is taken to be the cause.
+func (d *deletion) tieWords() string {
+	o := d.obstruction
+	if o.blockers == nil {
+		return ""
+	}
+	switch o.blockers[0].tie {
+	case owns:
+		left := slices.DeleteFunc(slices.Clone(o.suspects), func(b blocker) bool { return b.resource == nil || b.resource.owner != o.blockers[0].resource })
+		return fmt.Sprintf(" What is left of it: %s.", titles(left))
+	case contained:
+		return " The error names nothing; a read shows it inside this resource."
+	case refers:
+		return " The error names nothing; a read shows that it uses this resource."
+	case ofTheKind:
+		return " The error names nothing, but says that something of that kind is in the way."
+	}
+	return ""
+}
+
+func (d *deletion) endWords() string {
+	if d.cleared.happened() {
+		return " It got through in the end."
+	}
+	return ""
+}
+
+// withList adds the command that lists what could be in the way, if there is one.
+func (d *deletion) withList(advice string) string {
+	if command := d.obstruction.refusals.last.Problem.ListCommand; command != "" {
+		return advice + " To see what is in the way:\n    " + command
+	}
+	return advice
+}
+
+func (d *deletion) lockedOut() bool {
+	return d.obstruction != nil && d.obstruction.refusals.last.cause() == event.Locked
+}
+
+func (d *deletion) reservedOut() bool {
+	return d.obstruction != nil && d.obstruction.refusals.last.cause() == event.Reserved
+}
+
+var blockedByDeleted = Rule{
+	Name:       "blocked-by-deleted",
+	Meaning:    "The delete is refused because of something whose own delete was already reported done.",
+	Severities: blockedSeverities,
+	Fault:      Service,
+	Expected:   "A resource that has been deleted no longer blocks another.",
+	Advice:     "Destroy again later. To ride it out next time, raise the delete timeout, or put a time_sleep with a destroy_duration between the two. To report the lag, run deletetrace report and file it with the service.",
+	Example:    []string{"elb DeleteLoadBalancer       web   200 OK", "iam DeleteServerCertificate  cert  409 DeleteConflict, in use by web  ×90"},
+	Clauses:    Clauses{ARM: armGoneAfterSuccess},
+	check: func(d *deletion) *Finding {
+		f := d.blocked(alreadyDeleted)
+		if f == nil {
+			return nil
+		}
+		b, last := d.obstruction.blockers[0], d.obstruction.refusals.last
+		since, known := b.resource.sighting, "which no longer existed"
+		if b.deletion != nil {
+			since, known = b.deletion.settled(), "which it had already reported deleted"
+			if d.q.precedes(b.deletion.gone.first, last) || b.deletion.isGone() && d.q.call(b.deletion.gone.first).Probe {
+				known, f.Evidence = "which was deleted and confirmed gone", append(f.Evidence, b.deletion.gone.first.number)
+			}
+		}
+		f.Summary = fmt.Sprintf("%s because of %s, %s.", d.refusedWords(), titles(d.obstruction.blockers), known)
+		if lag := d.q.between(since, last); lag >= shortestShown {
+			f.Summary += fmt.Sprintf(" The last refusal came %s after that.", FormatDuration(lag))
+		}
+		f.Summary += d.tieWords() + d.endWords()
+		f.Evidence, f.Remark = append(f.Evidence, since.number), "the blocker was already deleted"
+		return f
+	},
+}
+
+var deleteOrderRace = Rule{
+	Name:       "delete-order-race",
+	Meaning:    "The delete is refused because of something whose own delete overlapped it or came later.",
+	Severities: blockedSeverities,
+	Fault:      Configuration,
+	Expected:   "What blocks a resource is deleted before it.",
+	Advice:     "Add a depends_on to the blocker that names the blocked resource. Destroy runs in reverse order, so the blocker then goes first.",
+	Example:    []string{"ec2 DetachInternetGateway  igw-0c5d       400 DependencyViolation  ×6", "ec2 ReleaseAddress         eipalloc-0e1f  200 OK", "ec2 DetachInternetGateway  igw-0c5d       200 OK"},
+	check: func(d *deletion) *Finding {
+		f := d.blocked(deletedLater)
+		if f == nil {
+			return nil
+		}
+		o := d.obstruction
+		other := o.blockers[0].deletion
+		state := "whose delete had not finished"
+		if done := other.reportedDone(); done.happened() {
+			if lag := d.q.call(done).End - d.q.call(o.refusals.first).Start; lag >= shortestShown {
+				state = fmt.Sprintf("whose delete only finished %s after the first attempt", FormatDuration(lag))
+			}
+		} else if d.q.precedes(o.refusals.first, other.attempts[0]) {
+			state = "whose delete only came later"
+		}
+		f.Summary = fmt.Sprintf("%s because of %s, %s.%s%s", d.refusedWords(), titles(o.blockers), state, d.tieWords(), d.endWords())
+		var blockers []*resource
+		for _, b := range o.blockers[:len(f.Related)] {
+			blockers = append(blockers, b.resource)
+		}
+		f.Advice, f.Remark = dependsOn(d.resource, blockers), "the blocker was still there"
+		return f
+	},
+}
+
+var blockedByLive = Rule{
+	Name:       "blocked-by-live",
+	Meaning:    "The delete is refused because of something that this run never deletes.",
+	Severities: blockedSeverities,
+	Fault:      Configuration,
+	Expected:   "Nothing outside the run uses a resource that the run deletes.",
+	Advice:     "Delete or detach what is in the way, or bring it into this configuration, and destroy again.",
+	Example:    []string{"DELETE subnets/apps  400 InUseSubnetCannotBeDeleted, in use by networkInterfaces/manual"},
+	check: func(d *deletion) *Finding {
+		f := d.blocked(neverDeleted)
+		if f == nil || d.lockedOut() {
+			return nil
+		}
+		blockers := d.obstruction.blockers
+		f.Summary = fmt.Sprintf("%s because of %s, which this run does not delete.%s%s", d.refusedWords(), cmp.Or(titles(blockers), "its contents"), d.tieWords(), d.endWords())
+		if blockers == nil {
+			f.Advice = d.withList("Empty it, or set force_destroy or its like and apply that, and destroy again.")
+		}
+		return f
+	},
+}
+
+var blockedByUnknown = Rule{
+	Name:       "blocked-by-unknown",
+	Meaning:    "The delete is refused as in use, and nothing shows by what.",
+	Severities: blockedSeverities,
+	Fault:      Undetermined,
+	Expected:   "Nothing uses the resource any more, or the error says what does.",
+	Advice:     "Listing what uses the resource settles it: something made outside Terraform must be deleted by hand, and a leftover of something already deleted is the service's to clear.",
+	Example:    []string{"ec2 DeleteSubnet  subnet-0d4c  400 DependencyViolation  ×120"},
+	check: func(d *deletion) *Finding {
+		f := d.blocked(unknownBlocker)
+		if f == nil || d.lockedOut() || d.reservedOut() {
+			return nil
+		}
+		o := d.obstruction
+		f.Summary = fmt.Sprintf("%s with %s Nothing in the run shows for certain what was in the way.", d.refusedWords(), d.quote(o.refusals.last))
+		deleted := slices.DeleteFunc(slices.Clone(o.suspects), func(b blocker) bool { return b.deletion == nil })
+		if others := slices.DeleteFunc(slices.Clone(o.suspects), func(b blocker) bool { return b.deletion != nil }); len(others) > 0 {
+			f.Summary += fmt.Sprintf(" Tied to it and not deleted: %s.", titles(others))
+		}
+		if len(deleted) > 0 {
+			f.Summary += fmt.Sprintf(" Deleted, but may have left something behind: %s.", titles(deleted))
+		}
+		f.Summary += d.endWords()
+		f.Advice = d.withList("Find what still uses it. If that was made outside Terraform, delete it by hand. If it is a leftover of something already deleted, wait, or report it to the service.")
+		return f
+	},
+}
+
+var blockedByLock = Rule{
+	Name:       "blocked-by-lock",
+	Meaning:    "A lock, or deletion protection, refuses the delete.",
+	Severities: blockedSeverities,
+	Fault:      Configuration,
+	Expected:   "Locks and deletion protection are removed before a destroy.",
+	Advice:     "If the resource is meant to go, remove the lock or switch the protection off, apply that, and destroy again.",
+	Example:    []string{"DELETE diagnosticSettings/audit  409 ScopeLocked"},
+	Clauses:    Clauses{ARM: armLocks},
+	check: func(d *deletion) *Finding {
+		f := cmp.Or(d.blocked(neverDeleted), d.blocked(unknownBlocker))
+		if f == nil || !d.lockedOut() {
+			return nil
+		}
+		last := d.obstruction.refusals.last
+		f.Summary, f.Remark = fmt.Sprintf("%s because it is protected, %s%s", d.refusedWords(), d.quote(last), d.endWords()), "locked"
+		if f.Related == nil {
+			for _, scope := range last.Problem.Blockers[:min(len(last.Problem.Blockers), maxNamed)] {
+				f.Related = append(f.Related, Related{Resource: scope.Name})
+			}
+		}
+		return f
+	},
+}
+
+var softDeleteInTheWay = Rule{
+	Name:       "soft-delete-in-the-way",
+	Meaning:    "Something soft-deleted, or a name that is still reserved, refuses a create or a container's delete.",
+	Severities: blockedSeverities,
+	Fault:      Configuration,
+	Expected:   "What was soft-deleted is purged before its name or its container is needed.",
+	Advice:     "Purge or restore the deleted resource, wait until its name is free, or use another name.",
+	Example:    []string{"sqs DeleteQueue  receipts  200 OK", "sqs CreateQueue  receipts  400 QueueDeletedRecently"},
+	check: func(d *deletion) *Finding {
+		if f := cmp.Or(d.blocked(softDeleted), d.blocked(unknownBlocker)); f != nil && d.reservedOut() {
+			f.Summary = fmt.Sprintf("%s with %s", d.refusedWords(), d.quote(d.obstruction.refusals.last))
+			if blockers := d.obstruction.blockers; blockers != nil {
+				f.Summary = fmt.Sprintf("%s because of %s, which is deleted but can still be restored.%s", d.refusedWords(), titles(blockers), d.tieWords())
+			}
+			f.Summary += d.endWords()
+			f.Advice = d.withList("Purge what is soft-deleted, or wait until it expires, and destroy again.")
+			return f
+		}
+		if !d.nameIsReserved() {
+			return nil
+		}
+		f := &Finding{
+			Severity:  Error,
+			Summary:   "The resource was deleted, but its name was not free yet. Creating it again was refused with " + d.quote(d.refusedCreate),
+			Inferred:  d.refusedCreate.cause() != event.Reserved,
+			Offending: d.refusedCreate.number, Remark: "the name is still held",
+		}
+		if d.recreated.happened() {
+			f.Severity, f.Evidence = Warning, numbersOf(d.recreated)
+			f.Summary += " A later try got through."
+		}
+		return f
+	},
+}
+
+// nameIsReserved also covers a plain "exists" for a resource that is confirmed gone and done with.
+func (d *deletion) nameIsReserved() bool {
+	if !d.refusedCreate.happened() || !d.accepted.happened() {
+		return false
+	}
+	return d.refusedCreate.cause() == event.Reserved ||
+		d.nameWasTaken() && d.isGone() && d.q.precedes(d.firstGone, d.refusedCreate) && !d.createFailedEarly() && !d.runningAfterGone.happened()
+}

@@ -1,0 +1,264 @@
+package analyze
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// The rules here are about how the service reports on work that it has accepted.
+
+var goneBeforeDone = Rule{
+	Name:       "gone-before-done",
+	Meaning:    "The resource is not found while its delete operation still runs.",
+	Severities: "Info. Error if a create then failed.",
+	Fault:      Service,
+	Expected:   "The resource stays readable, as deleting, until its delete has finished.",
+	Advice:     "A client that waits for 404 goes on too early. Put a time_sleep before the create, or use another name. Run deletetrace report, and file it with the service.",
+	Example:    []string{"DELETE servers/stock  202 Accepted", "GET    servers/stock  404 Not Found", "GET    operation      200 InProgress", "PUT    servers/stock  409 ServerNameAlreadyExists"},
+	Clauses:    Clauses{ARM: Clause{"the resource must show a non-terminal state while it is being deleted", armAsync + "#delete-resource-asynchronously"}},
+	check: func(d *deletion) *Finding {
+		failedOnIt := d.createFailedEarly()
+		if !d.runningAfterGone.happened() && !failedOnIt || d.operationOutlasts() {
+			return nil
+		}
+		f := &Finding{
+			Severity:  Info,
+			Summary:   d.provider() + " answered not found for the resource while its delete was still running.",
+			Inferred:  !d.runningAfterGone.happened(),
+			Evidence:  numbersOf(d.runningAfterGone.last),
+			Offending: d.firstGone.number, Remark: "the delete has not finished",
+		}
+		if failedOnIt {
+			f.Severity, f.Evidence = Error, append(f.Evidence, d.refusedCreate.number)
+			f.Summary += " Creating it again then failed with " + d.quote(d.refusedCreate)
+		}
+		return f
+	},
+}
+
+// createFailedEarly reports a create that was refused after a 404, with the operation not known to be over.
+func (d *deletion) createFailedEarly() bool {
+	return d.nameWasTaken() && !d.recreated.happened() && d.accepted.happened() && d.accepted.links != nil &&
+		d.q.precedes(d.firstGone, d.refusedCreate) && !d.q.precedes(d.done, d.refusedCreate)
+}
+
+var operationNeverFinishes = Rule{
+	Name:       "operation-never-finishes",
+	Meaning:    "The resource is gone, and its operation still runs 5 minutes later.",
+	Severities: "Error.",
+	Fault:      Service,
+	Expected:   "The operation ends once the resource is gone.",
+	Advice:     "The resource is gone, so a second destroy should pass. " + adviceReportToService,
+	Example:    []string{"DELETE watchlists/vips  202 Accepted", "GET    watchlists/vips  404 Not Found", "GET    operation        200 Deleting  ×240"},
+	Clauses:    Clauses{ARM: armTerminalStates},
+	check: func(d *deletion) *Finding {
+		if !d.operationOutlasts() {
+			return nil
+		}
+		last := d.runningAfterGone.last
+		return &Finding{
+			Severity:  Error,
+			Summary:   fmt.Sprintf("The resource is gone, but its operation was still running %s later.", FormatDuration(d.q.between(d.firstGone, last))),
+			Evidence:  numbersOf(d.firstGone),
+			Offending: last.number, Remark: "should have ended",
+		}
+	},
+}
+
+func (d *deletion) operationOutlasts() bool {
+	return d.runningAfterGone.happened() && !d.done.happened() && d.firstGone.happened() && d.q.between(d.firstGone, d.runningAfterGone.last) >= longLag
+}
+
+var nothingToPoll = Rule{
+	Name:       "nothing-to-poll",
+	Meaning:    "ARM accepts the delete with 202, and gives no header that says what to poll.",
+	Severities: "Warning.",
+	Fault:      Service,
+	Expected:   "A 202 carries a Location header.",
+	Advice:     "Some clients fail on this, and others report success at once. " + adviceReportToService,
+	Example:    []string{"DELETE accounts/catalog  202 Accepted, no Location or Azure-AsyncOperation"},
+	Clauses:    Clauses{ARM: armLocation},
+	check: func(d *deletion) *Finding {
+		if !d.API.ARM || !d.accepted.happened() || d.q.call(d.accepted).Status != http.StatusAccepted || d.accepted.links != nil {
+			return nil
+		}
+		return &Finding{
+			Severity:  Warning,
+			Summary:   "Azure accepted the delete with 202, and gave no URL at which to learn its result.",
+			Offending: d.accepted.number, Remark: "no Location header",
+		}
+	},
+	certainEarly: true,
+}
+
+var pollURLBroken = Rule{
+	Name:       "poll-url-broken",
+	Meaning:    "The operation's URL cannot be used, or answers 404 before it has given a result.",
+	Severities: "Warning.",
+	Fault:      Service,
+	Expected:   "The operation's URL answers until it has given the result.",
+	Advice:     "The delete may well have gone through: check the resource. " + adviceReportToService,
+	Example:    []string{"DELETE namespaces/clicks  202 Accepted", "GET    operation          202 Accepted", "GET    operation          404 Not Found  ×4"},
+	Clauses:    Clauses{ARM: armPollURL},
+	check: func(d *deletion) *Finding {
+		if !d.accepted.happened() {
+			return nil
+		}
+		if links := d.accepted.links; links != nil && d.API.ARM && !slices.ContainsFunc(links, func(l link) bool { return l.key != 0 }) {
+			return &Finding{Severity: Warning, Summary: "Azure accepted the delete, and what it gave to poll is not a URL.", Offending: d.accepted.number, Remark: "unusable polling header"}
+		}
+		if !d.brokenPolls.happened() || d.containerWentBefore(d.brokenPolls.first) {
+			return nil
+		}
+		return &Finding{
+			Severity:  Warning,
+			Summary:   fmt.Sprintf("The delete's operation answered not found %s before it had given a result.", times(d.brokenPolls.count)),
+			Offending: d.brokenPolls.first.number, Remark: "should give the result",
+		}
+	},
+}
+
+// containerWentBefore reports whether a container's delete had begun, which takes all beneath it along.
+func (d *deletion) containerWentBefore(s step) bool {
+	for container := range d.resource.containers {
+		if other := container.lastDeletion(); other != nil && other.accepted.happened() && other.accepted.number < s.number {
+			return true
+		}
+	}
+	return false
+}
+
+var malformedOperation = Rule{
+	Name:       "malformed-operation",
+	Meaning:    "The operation has no status, fails with no error, or its Location answers 200 with a state that is still running.",
+	Severities: "Info. Warning if the client was misled.",
+	Fault:      Service,
+	Expected:   "An operation states its status, says why when it fails, and answers 202 at its Location while it runs.",
+	Advice:     adviceReportToService,
+	Example:    []string{"DELETE clusters/jobs  202 Accepted", "GET    operation      200 OK, no status"},
+	Clauses:    Clauses{ARM: armOperationBody},
+	check: func(d *deletion) *Finding {
+		odd := d.malformed
+		if !odd.happened() {
+			return nil
+		}
+		f := &Finding{Severity: Info, Offending: odd.number}
+		switch odd.Progress {
+		case event.Failed:
+			f.Summary, f.Remark = "The operation failed, and gave no error to say why.", "no error code"
+			return f
+		case event.Running:
+			f.Summary, f.Remark = fmt.Sprintf("The operation's Location answered 200, which means done, with the state %s.", odd.Word), "should be 202"
+		default:
+			f.Summary, f.Remark = "The operation answered with no status.", "no status"
+		}
+		stopped := !d.clientKnew.happened() && d.clientLook.number == odd.number
+		if stopped && (d.account.failed != "" || d.obstructs != nil || d.nameWasTaken() || d.failure.happened()) || d.unchanged.last.number > odd.number && !d.isGone() {
+			f.Severity = Warning
+			f.Summary += " The client stopped polling there, before the delete had finished."
+		}
+		return f
+	},
+}
+
+var operationFailed = Rule{
+	Name:       "operation-failed",
+	Meaning:    "The service accepted the delete, and then its operation, or the resource, reported failure. The error decides whose fault it is.",
+	Severities: "Error. Warning if a retry got through.",
+	Fault:      Service,
+	Expected:   "An accepted delete finishes.",
+	Advice:     "Destroy again. If it fails the same way, run deletetrace report and file it with the service.",
+	Example:    []string{"DELETE servers/ledger  202 Accepted", "GET    operation       200 Failed, InternalServerError"},
+	check: func(d *deletion) *Finding {
+		failure := d.lastFailedWork()
+		if !failure.happened() || failure.cause().Blocks() || d.ignoresFailure() && failure.cause() != event.Internal {
+			return nil
+		}
+		f := &Finding{
+			Severity:  Warning,
+			Summary:   d.provider() + " accepted the delete, and then it failed with " + d.quote(failure),
+			Offending: failure.number, Remark: "the delete failed",
+		}
+		if failure == d.failure {
+			f.Severity = Error
+		}
+		switch failure.cause() {
+		case event.Internal:
+		case event.Denied:
+			f.Fault, f.Advice = Configuration, "Grant the permission that the error names, and destroy again."
+		default:
+			f.Fault, f.Advice = Undetermined, "The service's own log of the operation (activity log, CloudTrail, events) should show the cause. Mend what it names and destroy again. If it names nothing, run deletetrace report and ask the service."
+		}
+		return f
+	},
+}
+
+// lastFailedWork returns the latest failure that was not a plain refusal of the request.
+func (d *deletion) lastFailedWork() step {
+	for _, failure := range slices.Backward(d.failures) {
+		if failure.Action != event.Delete || failure.Answer == event.OK || failure.Oddity&event.ItemFailed != 0 {
+			return failure
+		}
+	}
+	return step{}
+}
+
+var wrongStatusClass = Rule{
+	Name:       "wrong-status-class",
+	Meaning:    "A refusal is sent as a 5xx, or a read answers 403 or 5xx where it should say not found.",
+	Severities: "Error if the delete never got through, else warning.",
+	Fault:      Service,
+	Expected:   "A refusal is a 4xx, and a resource that is gone is not found.",
+	Advice:     "Clients retry a 5xx as if it were an outage, and cannot tell a 403 from lost access. " + adviceReportToService,
+	Example:    []string{"DELETE resource_groups/4e8a  500 NOT_EMPTY  ×11"},
+	Clauses:    Clauses{ARM: armRefusalIs4xx, IBM: ibmConflictIs409},
+	check: func(d *deletion) *Finding {
+		if o := d.obstruction; o != nil && o.refusals.last.Action == event.Delete && d.q.call(o.refusals.last).Status >= 500 {
+			refusal := o.refusals.last
+			return &Finding{
+				Severity: d.endedBadly(),
+				Summary: fmt.Sprintf("%s refused the delete for a known reason (%s), and sent that as %d, which means a fault of its own.",
+					d.provider(), refusal.Problem.Code, d.q.call(refusal).Status),
+				Offending: refusal.number, Remark: "should be 409",
+			}
+		}
+		if !d.hidesAbsence() {
+			return nil
+		}
+		f := &Finding{
+			Severity: Warning,
+			Summary: fmt.Sprintf("The resource could be read before its delete. Afterwards, where it should be not found, %s answered %d %s",
+				d.provider(), d.q.call(d.unreadable.last).Status, d.quote(d.unreadable.last)),
+			Evidence:  numbersOf(d.before),
+			Offending: d.unreadable.first.number, Remark: d.shouldBeGone(d.unreadable.first),
+		}
+		if d.API.ARM {
+			f.Clause = armAbsentIs404
+		}
+		return f
+	},
+}
+
+// hidesAbsence reports reads that worked before the delete and only fail after it, for a reason that is not
+// the caller's credentials.
+func (d *deletion) hidesAbsence() bool {
+	last := d.unreadable.last
+	if !last.happened() || !d.endsInRead() || d.isGone() || d.failure.happened() || !d.before.happened() || d.containerWentBefore(last) {
+		return false
+	}
+	status, code := d.q.call(last).Status, strings.ToLower(last.Problem.Code+last.Problem.Message)
+	if status == http.StatusForbidden {
+		return !strings.Contains(code, "token") && !strings.Contains(code, "expired") && !strings.Contains(code, "signature")
+	}
+	return last.cause() == event.Internal && d.unreadable.count >= 3
+}
+
+// endsInRead reports whether the client's last look was at the resource, and not at its operation.
+func (d *deletion) endsInRead() bool {
+	i, found := slices.BinarySearchFunc(d.Steps, d.clientLook.number, func(s Step, n int) int { return s.Exchange - n })
+	return found && d.Steps[i].Role == RoleRead
+}

@@ -1,0 +1,69 @@
+package analyze
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// Run reads a whole source and judges it.
+func Run(source trace.Source) (*Result, error) {
+	analyzer := New()
+	run, err := analyzer.Scan(source)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.Result(run), nil
+}
+
+// A batch is small enough that a few of them in flight hold little memory, even with large bodies.
+const (
+	batchExchanges = 256
+	batchBytes     = 1 << 20
+)
+
+type batch struct {
+	exchanges  []*trace.Exchange
+	bytes      int
+	meanings   []event.Call
+	translated sync.WaitGroup
+}
+
+// Scan adds all that a source yields. Batches are translated side by side, and added in order.
+func (a *Analyzer) Scan(source trace.Source) (trace.Run, error) {
+	batches := make(chan *batch, runtime.GOMAXPROCS(0))
+	var adding sync.WaitGroup
+	adding.Go(func() {
+		for b := range batches {
+			b.translated.Wait()
+			for i, x := range b.exchanges {
+				a.add(x, b.meanings[i])
+			}
+		}
+	})
+	filling := new(batch)
+	send := func() {
+		b := filling
+		b.translated.Go(func() {
+			b.meanings = make([]event.Call, len(b.exchanges))
+			for i, x := range b.exchanges {
+				b.meanings[i] = translateSafely(x)
+			}
+		})
+		batches <- b
+		filling = new(batch)
+	}
+	run, err := source.Scan(func(x *trace.Exchange) {
+		filling.exchanges = append(filling.exchanges, x)
+		filling.bytes += len(x.Request.Body.Text) + len(x.Response.Body.Text)
+		if len(filling.exchanges) == batchExchanges || filling.bytes >= batchBytes {
+			send()
+		}
+	})
+	send()
+	close(batches)
+	adding.Wait()
+	return run, err
+}

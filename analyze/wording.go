@@ -1,0 +1,80 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// shortestShown is the least duration that is not spelled "0s".
+const shortestShown = 50 * time.Millisecond
+
+// FormatDuration spells a duration as findings and timelines do: "0s", "0.4s", "45s", "30m00s", "1h02m".
+func FormatDuration(d time.Duration) string {
+	if d < 0 {
+		return "-" + FormatDuration(-d)
+	}
+	seconds := int(d.Round(time.Second).Seconds())
+	switch {
+	case d >= shortestShown && d < 950*time.Millisecond:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	case seconds < 60:
+		return fmt.Sprintf("%ds", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%dm%02ds", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%dh%02dm", seconds/3600, seconds%3600/60)
+}
+
+// provider is the subject of a sentence about what the service did.
+func (d *deletion) provider() string {
+	switch d.API.Cloud {
+	case event.Azure:
+		return "Azure"
+	case event.AWS:
+		return "AWS"
+	case event.IBM:
+		return "IBM Cloud"
+	}
+	return "The API"
+}
+
+// lasting words how long passed from a to b, after a preposition, or nothing if the clock does not show it.
+func (d *deletion) lasting(preposition string, a, b step) string {
+	if elapsed := d.q.between(a, b); elapsed >= shortestShown {
+		return " " + preposition + " " + FormatDuration(elapsed)
+	}
+	return ""
+}
+
+// maxQuoted bounds the service's message inside a summary. The exchange itself has the rest.
+const maxQuoted = 300
+
+// quote words an error, as in `DependencyViolation: "The subnet has dependencies."`.
+func (d *deletion) quote(s step) string {
+	code, message := "", ""
+	if s.Problem != nil {
+		code, message = s.Problem.Code, strings.Join(strings.Fields(s.Problem.Message), " ")
+	}
+	if len(message) > maxQuoted {
+		message = strings.ToValidUTF8(message[:maxQuoted], "") + "…"
+	}
+	code = cmp.Or(code, s.Word, fmt.Sprint("status ", d.q.call(s).Status))
+	if message == "" {
+		return code + "."
+	}
+	return code + `: "` + message + `"`
+}
+
+func times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return fmt.Sprint(n, " times")
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/ingest"
+	"github.com/deletetrace/deletetrace/internal/verdict"
+)
+
+type analyzeOptions struct {
+	format, terraformOutput string
+	failOn                  failOn
+	verbose                 bool
+}
+
+var formats = []string{"text", "json", "junit", "github"}
+
+func newAnalyzeCommand() *cobra.Command {
+	options := analyzeOptions{failOn: failOn(analyze.Error)}
+	cmd := &cobra.Command{
+		Use:   "analyze [FILE...]",
+		Short: "Say what happened to each delete, and whose fault it is",
+		Long: `Say what happened to each delete, and whose fault it is.
+
+FILE is a recording, a report zip, a HAR, a Terraform log (TF_LOG) or a test cassette, gzipped or
+not, or - for standard input. With none, it is the newest recording in the current folder.
+
+The exit code is 0, 1 for a finding at --fail-on or above, or 2 if a file could not be read.`,
+		Example: `  deletetrace analyze
+  deletetrace analyze debug.log --terraform-output console.txt
+  deletetrace analyze --format json --fail-on warning cassettes/*.yaml`,
+		RunE: func(cmd *cobra.Command, args []string) error { return runAnalyze(cmd, args, options) },
+	}
+	cmd.Flags().StringVar(&options.format, "format", "text", "`format` of the verdict: text, json, junit or github")
+	cmd.Flags().Var(&options.failOn, "fail-on", failOnUsage)
+	cmd.Flags().BoolVarP(&options.verbose, "verbose", "v", false, "also show harmless deviations, each healthy delete and every step")
+	addTerraformOutputFlag(cmd, &options.terraformOutput)
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error {
+	if !slices.Contains(formats, options.format) {
+		return fmt.Errorf("there is no format called %q; use text, json, junit or github", options.format)
+	}
+	var runs []verdict.Run
+	switch {
+	case len(args) <= 1:
+		name, source, err := openInput(cmd, args, options.terraformOutput)
+		if name == "" {
+			return err
+		}
+		run := verdict.Run{Source: name, Err: err}
+		if err == nil {
+			run.Result, run.Err = analyze.Run(source)
+		}
+		runs = append(runs, run)
+	case options.terraformOutput != "":
+		return errors.New("--terraform-output belongs to one run; name one file with it")
+	default:
+		runs = analyzeMany(cmd, args)
+	}
+	if err := printRuns(cmd, runs, options, len(args) != 1); err != nil {
+		return err
+	}
+	var code error
+	for _, run := range runs {
+		if run.Err != nil {
+			warn(cmd, run.Err.Error())
+			code = exitTrouble
+		} else if code == nil && options.failOn.reachedBy(run.Result) {
+			code = exitFindings
+		}
+	}
+	return code
+}
+
+func analyzeMany(cmd *cobra.Command, names []string) []verdict.Run {
+	bar := newProgressBar(cmd)
+	defer bar.erase()
+	runs := make([]verdict.Run, len(names))
+	var finished atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		group.Go(func() error {
+			run, in := &runs[i], &input{name: name}
+			if run.Source, run.Err = name, in.open(ingest.Options{Stdin: cmd.InOrStdin()}); run.Err == nil {
+				run.Result, run.Err = analyze.Run(in)
+			}
+			bar.set(finished.Add(1), int64(len(names)))
+			return nil
+		})
+	}
+	_ = group.Wait() // each run keeps its own error, so that one bad file does not stop the others
+	return runs
+}
+
+func printRuns(cmd *cobra.Command, runs []verdict.Run, options analyzeOptions, withNames bool) error {
+	out := cmd.OutOrStdout()
+	switch options.format {
+	case "json":
+		return verdict.JSON(out, runs)
+	case "junit":
+		return verdict.JUnit(out, runs, options.failOn.covers)
+	case "github":
+		return verdict.GitHub(out, runs, options.verbose)
+	}
+	text := textOptions(cmd)
+	text.Verbose = options.verbose
+	for _, run := range runs {
+		// Among many files, only those with something to say are shown.
+		if run.Err != nil || len(runs) > 1 && !options.verbose && verdict.Worst(run.Result) <= analyze.Info && !run.Result.Run.Gaps {
+			continue
+		}
+		if withNames {
+			text.Source = run.Source
+		}
+		if err := verdict.Text(out, run.Result, text); err != nil {
+			return err
+		}
+		if len(runs) > 1 {
+			fmt.Fprintln(out)
+		}
+	}
+	if len(runs) > 1 {
+		return verdict.Summary(out, runs, text)
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/verdict"
+)
+
+// failOn is the value of --fail-on: the mildest severity that makes the exit code 1. The zero value is never.
+type failOn analyze.Severity
+
+const failOnUsage = "exit with 1 on a finding of this `severity` or above: error, warning, info or never"
+
+func (f *failOn) String() string {
+	if *f == 0 {
+		return "never"
+	}
+	return analyze.Severity(*f).String()
+}
+
+func (f *failOn) Set(name string) error {
+	for candidate := range failOn(analyze.Error + 1) {
+		if candidate.String() == name {
+			*f = candidate
+			return nil
+		}
+	}
+	return errors.New("use error, warning, info or never")
+}
+
+func (*failOn) Type() string { return "severity" }
+
+func (f *failOn) covers(severity analyze.Severity) bool {
+	return *f != 0 && severity >= analyze.Severity(*f)
+}
+
+func (f *failOn) reachedBy(result *analyze.Result) bool { return f.covers(verdict.Worst(result)) }

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/verdict"
+)
+
+func newRulesCommand() *cobra.Command {
+	var names []string
+	for _, rule := range analyze.Rules {
+		names = append(names, rule.Name)
+	}
+	return &cobra.Command{
+		Use:       "rules [NAME]",
+		Short:     "List the rules, or explain one",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return verdict.RuleList(cmd.OutOrStdout(), textOptions(cmd))
+			}
+			i := slices.Index(names, args[0])
+			if i < 0 {
+				return fmt.Errorf("there is no rule called %q; 'deletetrace rules' lists them", args[0])
+			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), verdict.RulePage(analyze.Rules[i]))
+			return err
+		},
+	}
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/verdict"
+)
+
+// terminalWidth returns 0 if the stream is not a terminal.
+func terminalWidth(stream io.Writer) int {
+	if file, ok := stream.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			return max(width, 1)
+		}
+	}
+	return 0
+}
+
+func textOptions(cmd *cobra.Command) verdict.Options {
+	width := terminalWidth(cmd.OutOrStdout())
+	return verdict.Options{Width: width, Color: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func printVerdict(cmd *cobra.Command, source string, result *analyze.Result) error {
+	options := textOptions(cmd)
+	options.Source = source
+	return verdict.Text(cmd.OutOrStdout(), result, options)
+}
+
+// A progressBar shows on a terminal how far the reading has come, once it has taken long enough to notice.
+type progressBar struct {
+	out      io.Writer
+	mu       sync.Mutex
+	nextDraw time.Time
+	visible  bool
+}
+
+func newProgressBar(cmd *cobra.Command) *progressBar {
+	bar := &progressBar{out: io.Discard, nextDraw: time.Now().Add(300 * time.Millisecond)}
+	if terminalWidth(cmd.ErrOrStderr()) > 0 {
+		bar.out = cmd.ErrOrStderr()
+	}
+	return bar
+}
+
+// set draws the bar. With no total, done counts bytes.
+func (b *progressBar) set(done, total int64) {
+	const width = 30
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := time.Now()
+	if now.Before(b.nextDraw) {
+		return
+	}
+	b.nextDraw, b.visible = now.Add(100*time.Millisecond), true
+	if total == 0 {
+		fmt.Fprintf(b.out, "\rReading %d MB", done>>20)
+		return
+	}
+	filled := int(min(done, total) * width / total)
+	fmt.Fprintf(b.out, "\rReading %s%s %3d%%", strings.Repeat("█", filled), strings.Repeat("░", width-filled), min(done, total)*100/total)
+}
+
+func (b *progressBar) erase() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.visible {
+		b.visible = false
+		fmt.Fprint(b.out, "\r\x1b[K")
+	}
+}

@@ -1,0 +1,224 @@
+package verdict
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/printable"
+	"github.com/deletetrace/deletetrace/internal/timeline"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// Without Verbose, a verdict stays readable by telling this many deletes in full, in this many rows each.
+const (
+	mostInFull = 20
+	mostRows   = 14
+)
+
+// Text writes one run's verdict: failures first, repeats folded, healthy deletes in one line.
+func Text(w io.Writer, result *analyze.Result, options Options) error {
+	p := newPage(w, options)
+	if p.Source != "" {
+		p.line(p.paint(bold, p.Source), p.paint(dim, fmt.Sprintf("  %s, %s", result.Run.Format, count(len(result.Calls), "exchange"))))
+		p.line()
+	}
+	var healthy []*analyze.Sequence
+	for i, sequence := range timeline.WorstFirst(result.Sequences) {
+		quiet := sequence.Severity() <= analyze.Info
+		if quiet && timeline.EndedWell(sequence) {
+			healthy = append(healthy, sequence)
+		}
+		switch {
+		case p.Verbose && sequence.Findings == nil && timeline.EndedWell(sequence):
+			p.heading(result, sequence)
+		case p.Verbose, i < mostInFull && !(quiet && timeline.EndedWell(sequence)):
+			p.sequence(result, sequence)
+		case !quiet || !timeline.EndedWell(sequence):
+			p.heading(result, sequence)
+		}
+	}
+	p.footer(result, healthy)
+	return p.out.Flush()
+}
+
+func (p *page) heading(result *analyze.Result, s *analyze.Sequence) {
+	state := timeline.Outcome(s)
+	if result.Run.Clock != trace.NoClock {
+		state += " · " + analyze.FormatDuration(s.End-s.Start)
+	}
+	color := styleOf(s.Severity())
+	if s.Severity() <= analyze.Info {
+		if color = green; !timeline.EndedWell(s) {
+			color = yellow
+		}
+	}
+	title := printable.Line(s.Title())
+	gap := max(p.Width-2-uniseg.StringWidth(title)-uniseg.StringWidth(state), 2)
+	p.line(p.paint(color, timeline.Mark(s)), " ", p.paint(bold, title), strings.Repeat(" ", gap), p.paint(color, state))
+}
+
+func (p *page) sequence(result *analyze.Result, s *analyze.Sequence) {
+	p.heading(result, s)
+	findings := slices.DeleteFunc(slices.Clone(s.Findings), func(f analyze.Finding) bool {
+		return f.Severity == analyze.Info && !p.Verbose && s.Severity() > analyze.Info
+	})
+	for _, f := range findings {
+		p.paragraph("  ", plain, f.Summary)
+	}
+	if s.Steps != nil {
+		p.line()
+		p.timeline(result, s)
+	}
+	p.line()
+	p.line(p.paint(dim, "  Id     "), p.paint(plain, s.Resource))
+	for i, f := range findings {
+		if i > 0 {
+			p.line()
+		}
+		p.finding(s, f)
+	}
+	p.line()
+}
+
+func (p *page) finding(s *analyze.Sequence, f analyze.Finding) {
+	for _, related := range f.Related {
+		p.line(p.paint(dim, "  With   "), p.paint(plain, related.Resource))
+	}
+	rule := f.Rule + ", " + f.Severity.String()
+	if f.Inferred {
+		rule += ", inferred"
+	}
+	p.line(p.paint(dim, "  Fault  "), p.paint(styleOf(f.Severity), timeline.Fault(s, f)), p.paint(dim, "   "+rule))
+	p.paragraph("  Spec   ", plain, timeline.Clause(f))
+	if f.Clause.URL != "" {
+		p.line("         ", p.paint(dim, f.Clause.URL))
+	}
+	p.paragraph("  Next   ", plain, f.Advice)
+}
+
+func (p *page) timeline(result *analyze.Result, s *analyze.Sequence) {
+	rows := timeline.Rows(result, s)
+	shown := func(i int) bool {
+		return p.Verbose || len(rows) <= mostRows || rows[i].Evidence || i < mostRows/3 || i >= len(rows)-mostRows/3
+	}
+	var operationWidth, targetWidth int
+	for i := range rows {
+		if row := &rows[i]; shown(i) {
+			if row.Probe {
+				row.Operation = "probe " + row.Operation
+			}
+			row.Target = shorten(row.Target, p.Width/3)
+			if n := len(row.Exchanges); n > 1 {
+				row.Answer += fmt.Sprint("  ×", n)
+			}
+			operationWidth, targetWidth = max(operationWidth, len(row.Operation)), max(targetWidth, uniseg.StringWidth(row.Target))
+		}
+	}
+	for i, row := range rows {
+		if !shown(i) {
+			if shown(i - 1) {
+				p.line(p.paint(dim, "        ⋮  --verbose shows every step"))
+			}
+			continue
+		}
+		at := analyze.FormatDuration(max(row.At, 0))
+		if result.Run.Clock == trace.NoClock {
+			at = fmt.Sprint("#", row.Exchanges[0])
+		}
+		text := fmt.Sprintf("%s  %s  %s", pad(row.Operation, operationWidth), pad(row.Target, targetWidth), row.Answer)
+		remark := ""
+		if row.Remark != "" {
+			remark = "  ← " + row.Remark
+		}
+		p.line(p.paint(dim, fmt.Sprintf("%9s  ", at)), p.paint(plain, text), p.paint(styleOf(s.Severity()), remark))
+	}
+}
+
+func (p *page) footer(result *analyze.Result, healthy []*analyze.Sequence) {
+	var gone, infos int
+	for _, s := range healthy {
+		if s.Outcome == analyze.Gone {
+			gone++
+		}
+		infos += len(s.Findings)
+	}
+	var parts []string
+	if gone > 0 {
+		parts = append(parts, fmt.Sprint(gone, " gone"))
+	}
+	if unverified := len(healthy) - gone; unverified > 0 {
+		parts = append(parts, fmt.Sprint(unverified, " unverified"))
+	}
+	switch {
+	case len(result.Sequences) == 0:
+		p.line(p.paint(yellow, "? "), p.paint(plain, fmt.Sprintf("No deletes among %s.", count(len(result.Calls), "exchange"))))
+	case parts != nil:
+		more := ""
+		if infos > 0 && !p.Verbose {
+			more = fmt.Sprintf("  (--verbose shows %s)", count(infos, "harmless deviation"))
+		}
+		p.line(p.paint(green, "✓ "), p.paint(plain, strings.Join(parts, ", ")), p.paint(dim, more))
+	}
+	if unsettled := countFunc(healthy, func(s *analyze.Sequence) bool { return s.ProbeWouldSettle }); unsettled > 0 {
+		p.paragraph("  ", dim, fmt.Sprintf("Unverified is normal: nothing read the resource afterwards. record --probe would check %d of them.", unsettled))
+	}
+	for _, note := range result.Notes {
+		p.paragraph("Note: ", dim, note)
+	}
+}
+
+// Summary writes one line on many runs.
+func Summary(w io.Writer, runs []Run, options Options) error {
+	var deletes, unread int
+	var worst [analyze.Error + 1]int
+	for _, run := range runs {
+		if run.Err != nil {
+			unread++
+			continue
+		}
+		deletes += len(run.Result.Sequences)
+		worst[Worst(run.Result)]++
+	}
+	text := fmt.Sprintf("%s, %s: %d with errors, %d with warnings, %d with neither", count(len(runs), "file"), count(deletes, "delete"),
+		worst[analyze.Error], worst[analyze.Warning], worst[analyze.Info]+worst[analyze.NoSeverity])
+	if unread > 0 {
+		text += fmt.Sprintf(", %d unreadable", unread)
+	}
+	p := newPage(w, options)
+	p.line(p.paint(bold, text))
+	return p.out.Flush()
+}
+
+// Worst returns the severity of a run's worst finding.
+func Worst(result *analyze.Result) (worst analyze.Severity) {
+	for _, s := range result.Sequences {
+		worst = max(worst, s.Severity())
+	}
+	return worst
+}
+
+// Alert words a finding in one line that is safe for a terminal.
+func Alert(s *analyze.Sequence, f analyze.Finding) string {
+	return printable.Line(fmt.Sprintf("%s %s: %s Fault: %s (%s).", timeline.Mark(s), s.Title(), f.Summary, f.Fault, f.Rule))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func countFunc(sequences []*analyze.Sequence, counts func(*analyze.Sequence) bool) (n int) {
+	for _, s := range sequences {
+		if counts(s) {
+			n++
+		}
+	}
+	return n
+}
