@@ -59,8 +59,10 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newRecordCommand(),
 		newAnalyzeCommand(),
 		newRulesCommand(),
+		newCACommand(),
 	)
 	return root
 }

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/child"
+	"github.com/deletetrace/deletetrace/internal/printable"
+	"github.com/deletetrace/deletetrace/internal/recorder"
+	"github.com/deletetrace/deletetrace/internal/timeline"
+	"github.com/deletetrace/deletetrace/internal/verdict"
+	"github.com/deletetrace/deletetrace/proxy"
+)
+
+const (
+	standAloneAddr = "127.0.0.1:8080"
+	// closingGrace is how long an impatient second Ctrl-C is kept from cutting the recording's end off.
+	closingGrace = 3 * time.Second
+)
+
+type recordOptions struct {
+	recorder.Options
+	failOn failOn
+	shell  child.Shell
+}
+
+func newRecordCommand() *cobra.Command {
+	o := recordOptions{shell: child.UserShell()}
+	cmd := &cobra.Command{
+		Use:   "record [flags] [-- COMMAND...]",
+		Short: "Record a command's cloud traffic, then print the verdict",
+		Long: `Run a command through a recording proxy, then say what happened to each delete.
+It exits as the command did.
+
+Without a command, serve as a proxy until Ctrl-C, and print the variables that
+send another shell's traffic through it.
+
+Only cloud API hosts are decrypted. Secrets are removed before anything is written.`,
+		Example: `  deletetrace record -- terraform destroy
+  deletetrace record -o nightly.dtrace --fail-on warning -- terraform destroy -auto-approve
+  deletetrace record --listen 127.0.0.1:8888`,
+		RunE: func(cmd *cobra.Command, args []string) error { return record(cmd, o, args) },
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVarP(&o.Path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
+	flags.StringVar(&o.Addr, "listen", "", "listen on `ADDR` (default "+standAloneAddr+", or a free port with a command)")
+	flags.Var(&o.Scope, "host", "also decrypt host names or addresses that match, on any port; repeatable")
+	flags.BoolVar(&o.FullBodies, "full-bodies", false, "keep all body values in the recording, except recognised credentials")
+	flags.Var(&o.failOn, "fail-on", "turn exit code 0 into 1 at a finding of this severity: error, warning, info or never")
+	flags.Var(&o.shell, "shell", "print the variables for sh, fish, powershell or cmd")
+	return cmd
+}
+
+func record(cmd *cobra.Command, o recordOptions, args []string) error {
+	var command *child.Command
+	if len(args) > 0 {
+		var err error
+		if command, err = child.Find(args); err != nil {
+			return cannotRun(cmd, err)
+		}
+	}
+	trust, err := prepareTrust(cmd)
+	if err != nil {
+		return err
+	}
+	defer trust.cleanUp()
+	o.CA, o.Roots = trust.ca, child.UpstreamRoots()
+	r, err := startRecorder(cmd, o.Options, command == nil)
+	if err != nil {
+		return err
+	}
+	variables := child.Variables(r.Proxy().URL(), trust.bundle, o.Scope)
+
+	interrupted, release := child.CatchSignals()
+	code := 0
+	if command == nil {
+		printVariables(cmd, r, o.shell, variables)
+		<-interrupted.Done()
+	} else if code, err = command.Run(variables, r.Console); err != nil {
+		_, _ = r.Stop(false) // nothing was recorded
+		return cannotRun(cmd, err)
+	}
+
+	time.AfterFunc(closingGrace, release)
+	result, err := r.Stop(command != nil)
+	if err == nil {
+		if command != nil {
+			cmd.PrintErrln()
+		}
+		// A closed stdout is no reason to change the exit code.
+		_ = printVerdict(cmd, r.Path(), result)
+	}
+	warn(cmd, "the recording is in "+r.Path())
+	return recordExit(cmd, code, result, err, o.failOn)
+}
+
+// recordExit lets nothing hide the command's own failure, and fails a command that succeeded only on request.
+func recordExit(cmd *cobra.Command, code int, result *analyze.Result, err error, threshold failOn) error {
+	if err != nil {
+		warn(cmd, err.Error())
+	}
+	switch {
+	case code != 0:
+		return exitCode(code)
+	case err != nil && threshold != failOn(analyze.NoSeverity):
+		return exitTrouble
+	case err == nil && threshold.reachedBy(result):
+		return exitFindings
+	}
+	return nil
+}
+
+func cannotRun(cmd *cobra.Command, err error) error {
+	warn(cmd, "cannot run the command: "+strings.TrimPrefix(err.Error(), "exec: "))
+	return exitCode(child.ExitCodeFor(err))
+}
+
+func startRecorder(cmd *cobra.Command, o recorder.Options, standAlone bool) (*recorder.Recorder, error) {
+	if o.Path == "-" {
+		return nil, errors.New("a recording cannot go to standard output; give -o a file name")
+	}
+	if _, err := strconv.Atoi(o.Addr); err == nil {
+		o.Addr = "127.0.0.1:" + o.Addr
+	} else if o.Addr == "" && standAlone {
+		o.Addr = standAloneAddr
+	}
+	o.Warn = func(message string) { warn(cmd, message) }
+	o.OnError = func(s *analyze.Sequence, f analyze.Finding) { warn(cmd, verdict.Alert(s, f)) }
+	if standAlone {
+		o.OnDelete = func(result *analyze.Result, s *analyze.Sequence) { cmd.PrintErrln(deleteLine(result, s)) }
+	}
+	r, err := recorder.Start(o)
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, fmt.Errorf("cannot listen on %s: %w; choose another address with --listen, such as 127.0.0.1:0 for any free port", o.Addr, op.Err)
+	} else if errors.Is(err, proxy.ErrLoop) {
+		return nil, fmt.Errorf("refusing to chain to itself: HTTPS_PROXY or HTTP_PROXY names %s, where deletetrace would listen; "+
+			"start it in a shell without the variables that it printed", o.Addr)
+	} else if err != nil {
+		return nil, err
+	}
+	if addr := r.Proxy().Addr(); !addr.IP.IsLoopback() {
+		warn(cmd, fmt.Sprintf("anyone who can reach %s can use this proxy, and through it your network", addr))
+	}
+	return r, nil
+}
+
+func printVariables(cmd *cobra.Command, r *recorder.Recorder, shell child.Shell, variables []child.Variable) {
+	warn(cmd, fmt.Sprintf("listening on %s and recording to %s. Set these in the shell that runs Terraform; Ctrl-C here ends the recording.",
+		r.Proxy().Addr(), r.Path()))
+	var lines strings.Builder
+	for _, v := range variables {
+		lines.WriteString(shell.Export(v) + "\n")
+	}
+	_, _ = fmt.Fprint(cmd.OutOrStdout(), lines.String())
+}
+
+func deleteLine(result *analyze.Result, s *analyze.Sequence) string {
+	step := s.Steps[0]
+	call := result.Calls[step.Exchange-1]
+	return printable.Line(fmt.Sprintf("%s  %s  %s  %s",
+		result.Began.Add(call.Start).Local().Format(time.TimeOnly), call.Operation, s.Short, timeline.Answer(call, step.Detail)))
+}
