@@ -199,8 +199,7 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 		if own != id[last] {
 			merge(&r, event.Resource{Aliases: t.ownKeys(kind, id, own), IDs: []string{own}})
 		}
-		// A name that is part of the ARN is as unique as the ARN.
-		if label != "" && strings.HasPrefix(own, "arn:") && (strings.HasSuffix(own, ":"+label) || strings.Contains(own+"/", "/"+label+"/")) {
+		if isNamedIn(own, label) {
 			merge(&r, event.Resource{Aliases: t.ownKeys(kind, id, label)})
 		}
 	}
@@ -208,6 +207,11 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 		merge(&r, event.Resource{IDs: []string{label}})
 	}
 	return r, true
+}
+
+// isNamedIn reports whether a name is part of an ARN, and so as unique as that.
+func isNamedIn(arn, name string) bool {
+	return name != "" && strings.HasPrefix(arn, "arn:") && (strings.HasSuffix(arn, ":"+name) || strings.Contains(arn+"/", "/"+name+"/"))
 }
 
 // merge adds what other knows of the same resource.

@@ -78,7 +78,7 @@ func (t *translator) creates() []event.Event {
 		for _, it := range items.all {
 			switch {
 			case it.resource.Key == "":
-			case len(events) == 1 && isSame(&events[0].Resource, &it.resource):
+			case len(events) == 1 && (isSame(&events[0].Resource, &it.resource) || kind.Own && isNamedIn(it.resource.Key, targets[0].last())):
 				merge(&events[0].Resource, it.resource)
 			case len(targets) == 1:
 				events = append(events, t.answered(event.Create, it.resource))

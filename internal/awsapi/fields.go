@@ -63,7 +63,7 @@ func IsFreeForm(name string) bool {
 // operations or bury the verb in the body.
 var followedFields = map[string][]string{
 	"cloudcontrol":     {"typename", "identifier", "requesttoken", "operation", "operationstatus"},
-	"ec2":              {"default", "main", "groupname", "state", "status"},
+	"ec2":              {"default", "main", "groupname", "state", "status", "vpcid", "instanceid"},
 	"servicediscovery": {"operationid", "status"},
 	"iam":              {"deletiontaskid", "status"},
 	"route53":          {"action", "name", "type", "setidentifier", "id", "status"},

@@ -44,7 +44,7 @@ func bindOperations(m *model, kinds []*kind) map[string]*awsapi.Operation {
 		k.Lingers = k.Lingers && !k.foreground || k.background
 		k.Gone = append(k.Gone, k.gone...)
 		verb, _ := awsapi.CutVerb(k.deletes[0].Name)
-		k.Stays = k.Singleton || k.Own && verb != "Delete" && !k.hasTombstone && k.Gone == nil && !k.vanishes
+		k.Stays = k.Singleton || k.Own && verb != "Delete" && verb != "Release" && !k.hasTombstone && k.Gone == nil && !k.vanishes
 		slices.Sort(k.Gone)
 		slices.Sort(k.NotFound)
 		k.Gone, k.NotFound = slices.Compact(k.Gone), slices.Compact(k.NotFound)
@@ -90,10 +90,12 @@ func (b *binding) bindRead(kinds []*kind) {
 			one, list := b.m.findItem(b.op, k, false), b.m.findItem(b.op, k, true)
 			isOne := !isBatch && k.isNamedBy(b.params) && (!plural || k.reads != nil)
 			switch {
-			case list != nil && k.complete(params, list.match) && (!isOne || one == nil || one.match.last() == nil && one.states == nil && list.isSure):
+			case list != nil && k.complete(params, list.match) && (!isOne || one == nil || one.match.last() == nil && len(one.states) == 0 && list.isSure):
 				b.set(k, params, list)
 			case isOne:
 				b.set(k, params, one)
+			case k.Own && !isBatch && k.isNamedBy(b.params): // its items are not recognisable, but not-found tells
+				b.set(k, params, nil)
 			default:
 				continue
 			}

@@ -88,7 +88,7 @@ func (m *model) scoreItem(place field, k *kind, depth int) (*item, int) {
 		!hasID && depth > 0 && (!isNamed || depth > 1), !isNamed && !isSpecific && depth > 0 && !place.list:
 		return nil, 0
 	}
-	return it, 10 - 2*depth + 6*boolRank(hasID) + 3*boolRank(it.states != nil) + boolRank(isNamed) +
+	return it, 10 - 2*depth + 6*boolRank(hasID) + 3*boolRank(len(it.states) > 0) + boolRank(isNamed) +
 		2*boolRank(termOf(place.name).equal(k.term))
 }
 
@@ -98,7 +98,7 @@ var deletionTime = regexp.MustCompile(`(?i)^(deleted(at|on|date|time|timestamp)|
 func (m *model) stateFields(fields []field, k *kind) []field {
 	var states []field
 	for _, f := range fields {
-		if slices.Contains(k.states, f.name) || f.of.Type == "timestamp" && deletionTime.MatchString(f.name) {
+		if slices.Contains(k.states, f.name) {
 			states = append(states, f)
 			continue
 		}
@@ -123,5 +123,8 @@ func (m *model) stateFields(fields []field, k *kind) []field {
 			}
 		}
 	}
-	return states
+	if states != nil {
+		return states
+	}
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.of.Type != "timestamp" || !deletionTime.MatchString(f.name) })
 }

@@ -22,8 +22,9 @@ type kind struct {
 }
 
 var (
-	// notIdentity matches parameters that steer a delete, prove something, or could hold a secret.
-	notIdentity = regexp.MustCompile(`(?i)token$|password$|secret$|credentials?$|handle$|(?-i:^etag|ETag|Etag)$|ifmatch|reason|description$|` +
+	secret = regexp.MustCompile(`(?i)(token|password|secret|credentials?|handle)$`)
+	// notIdentity matches parameters that steer a delete or hold data, unless they are part of its URI.
+	notIdentity = regexp.MustCompile(`(?i)values?$|^statement$|(?-i:^etag|ETag|Etag)$|ifmatch|reason|description$|` +
 		`comment$|message$|content$|body$|^(expected|previous|current|final|force|skip|new|retain)|revision(id)?$|lockversion|` +
 		`requestid$|idempotency|indays$|^dryrun|^action$|^(authentication|verification)code|^pin$`)
 	// notScope matches optional parameters that a client may send or leave out for the same resource.
@@ -100,7 +101,7 @@ func (m *model) identifiers(op *operation) []field {
 	for range 3 {
 		var next []field
 		for _, f := range level {
-			if f.isScalar() && !notIdentity.MatchString(f.name) {
+			if f.isScalar() && !secret.MatchString(f.name) && (f.Location == "uri" || !notIdentity.MatchString(f.name)) {
 				found = append(found, f)
 			}
 			if f.of.Type != "structure" || awsapi.IsFreeForm(f.name) || strings.Contains(strings.ToLower(f.name), "filter") {
@@ -120,7 +121,7 @@ func (m *model) identifiers(op *operation) []field {
 
 func (k *kind) findSlots(m *model, nouns []term) error {
 	op := k.deletes[0]
-	params := m.identifiers(op)
+	params := slices.DeleteFunc(m.identifiers(op), func(f field) bool { return slices.Contains(k.ignore, f.name) })
 	isNoun := func(t term) bool { return slices.ContainsFunc(nouns, t.equal) }
 	var own, scope []field
 	if k.own != nil {
@@ -137,7 +138,7 @@ func (k *kind) findSlots(m *model, nouns []term) error {
 	for _, f := range params {
 		named := f.form() != "" && f.of.Type == "string" || isNoun(f.stem()) || qualifier.MatchString(f.name)
 		switch {
-		case slices.ContainsFunc(own, func(o field) bool { return o.path == f.path }), slices.Contains(k.ignore, f.name):
+		case slices.ContainsFunc(own, func(o field) bool { return o.path == f.path }):
 		case f.required && f.Location == "header" && strings.HasSuffix(f.name, "AccountId"):
 		case f.required, named && k.own == nil && (!notScope.MatchString(f.name) || k.Relation || len(params) == 1):
 			scope = append(scope, f)
@@ -209,6 +210,7 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 				k.Borrowed = i == len(tests)-1
 				return []field{slices.MaxFunc(reversed(own), func(a, b field) int { return formRank(b) - formRank(a) })}
 			case i < len(tests)-1:
+				own = append(own, slices.DeleteFunc(slices.Clone(params), func(f field) bool { return i != 0 || f.required || !tests[1](f) })...)
 				slices.SortStableFunc(own, func(a, b field) int { return formRank(a) - formRank(b) })
 				return own
 			}

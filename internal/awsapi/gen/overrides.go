@@ -38,6 +38,9 @@ var overrides = map[string]override{
 	"batch DeregisterJobDefinition":                   {gone: names{"inactive"}, sharedName: true},
 	"cloudformation DeleteChangeSet":                  {foreground: true},
 	"cloudwatch DeleteAlarms":                         {creates: names{"PutMetricAlarm", "PutCompositeAlarm"}, foreground: true},
+	"cognito-idp AdminDeleteUser":                     {own: names{"Username"}},
+	"cognito-idp DeleteUser":                          {noun: "SignedInUser"},
+	"cognito-idp DeleteUserAttributes":                {noun: "SignedInUserAttribute"},
 	"dynamodb DeleteItem":                             {reads: names{}},
 
 	"ec2 DeleteKeyPair":                          {own: names{"KeyName", "KeyPairId"}},
@@ -69,6 +72,8 @@ var overrides = map[string]override{
 	"iam DeleteServiceLinkedRole":                 {noun: "Role"},
 	"kinesis DeleteStream":                        {own: names{"StreamName", "StreamARN"}},
 	"lambda DeleteFunction":                       {foreground: true},
+	"license-manager DeleteLicense":               {ignore: names{"SourceVersion"}},
+	"network-firewall DeleteProxy":                {ignore: names{"NatGatewayId"}},
 	"opensearch DeleteDomain":                     {states: names{"Deleted"}, background: true},
 	"organizations RemoveAccountFromOrganization": {reads: names{}},
 
@@ -80,6 +85,7 @@ var overrides = map[string]override{
 	"sns DeletePlatformApplication": {reads: names{"GetPlatformApplicationAttributes", "ListPlatformApplications"}},
 	"sns Unsubscribe":               {noun: "Subscription", vanishes: true, reads: names{"GetSubscriptionAttributes"}, creates: names{"Subscribe"}},
 	"sqs DeleteQueue":               {reads: names{"GetQueueAttributes", "GetQueueUrl", "ListQueues"}},
+	"wafv2 DeleteAPIKey":            {ignore: names{"APIKey"}}, // the key itself
 }
 
 // moreItems are further places where a read lists its resources.
@@ -97,7 +103,7 @@ var otherNames = map[string][]string{"sqs": {"queue"}, "s3": {"s3express"}}
 
 // deploys may make resources of any service, as a template does.
 var deploys = names{
-	"cloudformation CreateStack", "cloudcontrol CreateResource", "elasticbeanstalk CreateEnvironment",
+	"cloudformation CreateStack", "cloudformation CreateChangeSet", "cloudcontrol CreateResource", "elasticbeanstalk CreateEnvironment",
 	"servicecatalog ProvisionProduct", "cloudformation UpdateStack", "cloudformation ExecuteChangeSet", "cloudformation RollbackStack",
 	"cloudformation ContinueUpdateRollback", "cloudformation CreateStackInstances", "cloudformation UpdateStackSet",
 	"cloudformation UpdateStackInstances", "servicecatalog UpdateProvisionedProduct", "backup StartRestoreJob",

@@ -27,6 +27,7 @@ func termOf(name string) term {
 			if root, ok := strings.CutSuffix(word, "ies"); ok {
 				word = root + "y"
 			}
+			word = strings.Replace(word, "ysis", "yses", 1)
 			t = append(t, strings.ToLower(word[:1]+strings.TrimRight(word[1:], "es")))
 		}
 		terms[name] = t
