@@ -131,7 +131,7 @@ func causeOfMessage(message string) event.Cause {
 		"associated", "attached", "depend", "members of", "member of", "still has", "still have", "has active", "has targets",
 		"has mount targets", "mapped public", "active stages") && !containsAny(message, busyWords...):
 		return event.InUse
-	case containsAny(message, busyWords...), containsAny(message, "try again", "retry", "not in available state", "not in an available state"):
+	case containsAny(message, busyWords...), containsAny(message, "try again", "retry", "available state"):
 		return event.Busy
 	}
 	return event.Rejected

@@ -96,7 +96,8 @@ func (k *clues) readOperation(target string) {
 			return
 		}
 	}
-	isForm := strings.Contains(k.Request.Header.Get("Content-Type"), "x-www-form-urlencoded") || isQueryForm(k.Request.Body.Text)
+	isForm := strings.Contains(k.Request.Header.Get("Content-Type"), "x-www-form-urlencoded") || isQueryForm(k.Request.Body.Text) ||
+		strings.HasPrefix(k.Request.Body.Text, "Acti*") // as a log masks it
 	if isForm && k.Request.Body.Whole() && k.Request.Method != "PUT" {
 		k.params.addForm(strings.TrimSpace(k.Request.Body.Text))
 	}

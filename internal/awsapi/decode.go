@@ -12,8 +12,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxDepth is far beyond any AWS model. What lies deeper is the user's own data, and is left out.
-const maxDepth = 32
+const (
+	// maxDepth is far beyond any identifier or state. What lies deeper in JSON is the user's own data.
+	maxDepth = 32
+	// maxXMLDepth is beyond any document that AWS sends.
+	maxXMLDepth = 256
+)
 
 // decodeDocument reads XML, JSON or a CBOR map. It returns nil for anything else, or anything broken.
 func decodeDocument(text string) *Node {
@@ -126,6 +130,9 @@ func decodeXML(text string) *Node {
 		}
 		if tag[0] == '?' || tag[0] == '!' {
 			continue
+		}
+		if len(open) > maxXMLDepth {
+			return nil
 		}
 		if tag[0] != '/' {
 			open, content = append(open, element{elementName(tag), len(b.pending)}), content[:0]

@@ -57,6 +57,10 @@ func indexFile(models []*model) string {
 		if m.speaksQuery() {
 			names = append(names, meta.APIVersion)
 		}
+		if m.signing() == "rds" && m.name != "rds" {
+			// Neptune and DocumentDB are RDS under other names, and clients mix them.
+			services[awsapi.Fold(meta.ServiceID)] = []string{"rds"}
+		}
 		for _, name := range append(names, otherNames[m.name]...) {
 			if name = awsapi.Fold(name); name != "" && !slices.Contains(services[name], m.name) {
 				services[name] = append(services[name], m.name)
@@ -65,8 +69,8 @@ func indexFile(models []*model) string {
 	}
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(services)) {
-		// The service that bears the name comes first, so that Neptune's calls count as those of RDS.
-		if at := slices.IndexFunc(services[name], func(s string) bool { return awsapi.Fold(s) == name || s == "rds" }); at > 0 {
+		// The service that bears the name comes first.
+		if at := slices.IndexFunc(services[name], func(s string) bool { return s == "rds" || awsapi.Fold(s) == name }); at > 0 {
 			first := services[name][at]
 			services[name] = slices.Insert(slices.Delete(services[name], at, at+1), 0, first)
 		}
