@@ -304,12 +304,12 @@ func (d *deletion) observed(s step) {
 		d.returned.add(s)
 		d.goneBeforeReturn = cmp.Or(d.goneBeforeReturn, d.gone.last)
 		d.gone, d.notFound = stretch{}, stretch{}
-	case d.q.precedes(d.accepted, s):
-		d.seenAfterAcceptance(s, byClient)
+	case d.q.precedes(d.accepted, s), d.q.precedes(d.failure, s):
+		d.stillThere(s, byClient)
 	}
 }
 
-func (d *deletion) seenAfterAcceptance(s step, byClient bool) {
+func (d *deletion) stillThere(s step, byClient bool) {
 	failedBefore := d.before.happened() && d.before.State == event.DeleteFailed && !d.progress.happened()
 	switch {
 	case d.failure.happened() && d.failure.State == event.DeleteFailed && s.State == event.Deleting:

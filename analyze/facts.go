@@ -80,10 +80,9 @@ func (t *factTable) symbol(text string) symbol {
 	return s
 }
 
-func (t *factTable) symbolsOf(texts []string) []symbol {
-	symbols := make([]symbol, len(texts))
-	for i, text := range texts {
-		symbols[i] = t.symbol(text)
+func (t *factTable) symbolsOf(texts []string) (symbols []symbol) {
+	for _, text := range texts {
+		symbols = append(symbols, t.symbol(text))
 	}
 	return symbols
 }

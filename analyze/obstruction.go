@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
@@ -230,7 +231,16 @@ func (d *deletion) tied(problem *event.Problem) []blocker {
 			break
 		}
 	}
+	if spokenOf := slices.DeleteFunc(slices.Clone(found), func(b blocker) bool { return !speaksOf(problem, b.resource.kind) }); len(spokenOf) > 0 {
+		return spokenOf
+	}
 	return found
+}
+
+// speaksOf reports whether a message names a kind, as "has linked servers" does Microsoft.Cache/redis/linkedServers.
+func speaksOf(problem *event.Problem, kind string) bool {
+	noun := strings.TrimSuffix(strings.ToLower(kind[strings.LastIndexAny(kind, "/ ")+1:]), "s")
+	return len(noun) > 3 && strings.Contains(strings.ToLower(strings.ReplaceAll(problem.Message, " ", "")), strings.ReplaceAll(noun, "_", ""))
 }
 
 // settled returns the step from which the resource could be taken as deleted, or else its latest.

@@ -34,8 +34,6 @@ func armCall(x *trace.Exchange, target id, query, version string) event.Call {
 		call.API.Region = document.Root.Get("location").Str
 	case e.Action == event.Create && e.Answer == event.OK:
 		e.Resource.Uses = references(document.Properties.Raw, target)
-	case e.Action == event.Delete && (target.is("tags") || target.is("tagNames") || target.is("tagValues")):
-		e.Action = event.Update
 	}
 	call.Events = []event.Event{e}
 	if e.Action == event.Create && deploys(target) {

@@ -32,11 +32,18 @@ func explain(e *event.Event, document *httpapi.Document, target id) {
 			problem.Code, problem.Message = detail.Code, detail.Message
 			e.Oddity &^= event.NoReason
 		}
-		if problem.Cause == event.Rejected {
-			problem.Cause = httpapi.CauseOf(detail, 0)
+		if cause := httpapi.CauseOf(detail, 0); problem.Cause == event.Rejected || cause == event.Locked {
+			problem.Cause = cause
 		}
 	}
 	problem.Blockers = mentions(strings.Join(texts, " "), target, problem.Cause == event.Locked)
+	switch {
+	case problem.Cause == event.Locked && len(problem.Blockers) > 1 && problem.Blockers[0].Keys[0] == target.key:
+		problem.Blockers = problem.Blockers[1:] // the message names the target first, and then the scopes
+	case problem.Cause != event.Locked && target.isGroup():
+		// A group's delete takes its members along, so only something outside can hold them.
+		problem.Blockers = slices.DeleteFunc(problem.Blockers, func(m event.Mention) bool { return target.contains(m.Keys[0]) })
+	}
 	if problem.Cause == event.Rejected && problem.Blockers != nil && strings.Contains(strings.ToLower(problem.Code), "delet") {
 		problem.Cause = event.InUse // such as PublicIPAddressCannotBeDeleted, in any language
 	}

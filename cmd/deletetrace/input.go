@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deletetrace/deletetrace/internal/ingest"
-	"github.com/deletetrace/deletetrace/internal/terraform"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -28,7 +27,7 @@ func openInput(cmd *cobra.Command, args []string, terraformOutput string) (name 
 	bar := newProgressBar(cmd)
 	in := &input{name: name, done: bar.erase}
 	if terraformOutput != "" {
-		if in.events, in.versions, err = readTerraformOutput(terraformOutput); err != nil {
+		if in.events, in.versions, err = ingest.ReadConsole(terraformOutput); err != nil {
 			return name, nil, fmt.Errorf("--terraform-output %s: %w", terraformOutput, err)
 		}
 	}
@@ -47,15 +46,6 @@ func newestRecording() (string, error) {
 		return "", errors.New("there is no recording in this folder; name a file, or make one with 'deletetrace record -- terraform destroy'")
 	}
 	return newest, nil
-}
-
-func readTerraformOutput(path string) ([]trace.TerraformEvent, []trace.Version, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, errors.Unwrap(err)
-	}
-	defer file.Close()
-	return terraform.Read(file)
 }
 
 // An input is a named file, with the console output that the user added to it.

@@ -63,8 +63,11 @@ func newRow(result *analyze.Result, sequence *analyze.Sequence, step analyze.Ste
 		Phase:     step.Phase,
 		Probe:     call.Probe,
 	}
-	if step.Role == analyze.RolePoll {
+	switch step.Role {
+	case analyze.RolePoll:
 		row.Target = "operation"
+	case analyze.RoleDelete, analyze.RoleRead:
+		row.Target = sequence.Short // a batch's own target is its first item
 	}
 	return row
 }

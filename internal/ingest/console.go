@@ -1,0 +1,40 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/deletetrace/deletetrace/internal/terraform"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+var errNoConsole = errors.New("this file holds no line such as 'Destroying...' about a cloud resource; name the saved output of terraform destroy or apply")
+
+// ReadConsole reads a file of Terraform's console output, gzipped or not.
+func ReadConsole(path string) ([]trace.TerraformEvent, []trace.Version, error) {
+	in := new(input)
+	if err := in.open(path); err != nil {
+		return nil, nil, err
+	}
+	defer in.close()
+	buffered, head, err := peek(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	var text io.Reader = buffered
+	if bytes.HasPrefix(head, []byte(gzipMagic)) {
+		unzip, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, nil, errDamagedGzip
+		}
+		text = &unpacker{r: unzip, packed: func() int64 { return in.done }}
+	}
+	events, versions, err := terraform.Read(text)
+	if err == nil && len(events) == 0 {
+		err = errNoConsole
+	}
+	return events, versions, err
+}
