@@ -60,6 +60,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newRecordCommand(),
+		newDemoCommand(),
 		newAnalyzeCommand(),
 		newRulesCommand(),
 		newCACommand(),

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/fixtures"
+	"github.com/deletetrace/deletetrace/internal/printable"
+	"github.com/deletetrace/deletetrace/internal/recorder"
+	"github.com/deletetrace/deletetrace/proxy"
+)
+
+func newDemoCommand() *cobra.Command {
+	var path string
+	var list strings.Builder
+	cmd := &cobra.Command{
+		Use:   "demo [SCENARIO]",
+		Short: "Record and analyse a simulated destroy, with no cloud or credentials",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := fixtures.Scenarios()[0].Name
+			if len(args) > 0 {
+				name = args[0]
+			}
+			scenario, err := fixtures.Find(name)
+			if err != nil {
+				return err
+			}
+			return demo(cmd, scenario, path)
+		},
+	}
+	for _, scenario := range fixtures.Scenarios() {
+		cmd.ValidArgs = append(cmd.ValidArgs, scenario.Name)
+		fmt.Fprintf(&list, "\n  %-19s %s", scenario.Name, scenario.Summary)
+	}
+	cmd.Long = `Play a scripted Terraform run against a built-in fake cloud, through the real proxy,
+store and analyzer. Time is simulated, and nothing leaves this machine.
+
+Scenarios (the first is the default):` + list.String()
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
+	return cmd
+}
+
+func demo(cmd *cobra.Command, scenario fixtures.Scenario, path string) error {
+	played, err := recordScenario(scenario, recorder.Options{Path: path, Warn: func(message string) { warn(cmd, message) }})
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrf("Simulated run, against a fake cloud and on a fake clock:\n  %s.\n\nTerraform says:\n", scenario.Summary)
+	for _, line := range played.ending {
+		cmd.PrintErrln(" ", line)
+	}
+	cmd.PrintErrln("\ndeletetrace says:")
+	if err := printVerdict(cmd, played.path, played.result); err != nil {
+		return err
+	}
+	file := printable.Line(played.path)
+	cmd.PrintErrf("\nBrowse the recording:    deletetrace view %s\n", file)
+	if reportable := failOn(analyze.Warning); reportable.reachedBy(played.result) {
+		cmd.PrintErrf("Print its bug report:    deletetrace report %s -o -\n", file)
+	}
+	cmd.PrintErrln("List the scenarios:      deletetrace demo --help")
+	cmd.PrintErrln("Record a real destroy:   deletetrace record -- terraform destroy")
+	return nil
+}
+
+type playedScenario struct {
+	path   string
+	ending []string
+	result *analyze.Result
+}
+
+// recordScenario has a CA, roots and an upstream proxy of its own, so that the user's play no part.
+func recordScenario(scenario fixtures.Scenario, o recorder.Options) (*playedScenario, error) {
+	stage := fixtures.NewStage(time.Now())
+	fake, err := stage.Cloud.Serve()
+	if err != nil {
+		return nil, fmt.Errorf("starting the fake cloud: %w", err)
+	}
+	defer fake.Close()
+	if o.CA, err = proxy.NewCA(); err != nil {
+		return nil, err
+	}
+	o.Now, o.Roots, o.Upstream = stage.Clock.Now, fake.Roots(), &httpproxy.Config{HTTPSProxy: fake.URL.String()}
+	r, err := recorder.Start(o)
+	if err != nil {
+		return nil, err
+	}
+
+	// Sign-in is tunnelled, so the client meets both certificates.
+	roots := fake.Roots()
+	roots.AddCert(o.CA.Certificate)
+	client := &http.Transport{
+		Proxy:           func(*http.Request) (*url.URL, error) { return url.Parse(r.Proxy().URL()) },
+		TLSClientConfig: &tls.Config{RootCAs: roots},
+	}
+	account, playErr := scenario.Play(stage, client, r.Console())
+	client.CloseIdleConnections()
+	result, err := r.Stop(true)
+	if playErr != nil {
+		return nil, fmt.Errorf("playing the scenario on loopback: %w", playErr)
+	}
+	return &playedScenario{r.Path(), account.Ending, result}, err
+}
