@@ -1,0 +1,58 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/timeline"
+)
+
+// slowAnswer is the wait from which a row says how long its answer took. A race can hang on it.
+const slowAnswer = 3 * time.Second
+
+// rows returns a delete's timeline in about limit rows.
+func (r *Report) rows(s *analyze.Sequence, limit int) []timeline.Row {
+	rows := fewRows(timeline.Rows(r.result, s), limit)
+	for i, row := range rows {
+		if len(row.Exchanges) != 1 {
+			continue
+		}
+		if call := r.result.Calls[row.Exchanges[0]-1]; call.End-call.Start >= slowAnswer {
+			rows[i].Answer += ", after " + analyze.FormatDuration(call.End-call.Start)
+		}
+	}
+	return rows
+}
+
+// fewRows keeps a long timeline's start, end and evidence. A row without exchanges marks each gap.
+func fewRows(rows []timeline.Row, limit int) (kept []timeline.Row) {
+	skipped, evidence := 0, 0
+	for i, row := range rows {
+		middle := len(rows) > limit && i >= limit/2 && i < len(rows)-limit/4
+		if middle && (!row.Evidence || evidence >= limit/4) {
+			skipped += len(row.Exchanges)
+			continue
+		}
+		if middle {
+			evidence++
+		}
+		if skipped > 0 {
+			kept, skipped = append(kept, timeline.Row{Target: count(skipped, "more exchange")}), 0
+		}
+		kept = append(kept, row)
+	}
+	return kept
+}
+
+// relatedTo returns the first two deletes that a delete's findings involve.
+func relatedTo(s *analyze.Sequence) (related []*analyze.Sequence) {
+	for _, finding := range s.Findings {
+		for _, other := range finding.Related {
+			if o := other.Sequence; o != nil && o != s && len(o.Steps) > 0 && len(related) < 2 && !slices.Contains(related, o) {
+				related = append(related, o)
+			}
+		}
+	}
+	return related
+}

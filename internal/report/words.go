@@ -1,0 +1,193 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/printable"
+	"github.com/deletetrace/deletetrace/internal/timeline"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// A fact is one labelled value.
+type fact struct{ Name, Value string }
+
+// title is the issue's, such as "Still exists after delete: aws_iam_role.ci (iam)".
+func (r *Report) title() string {
+	if len(r.picked) == 0 {
+		return "No deletes in this run"
+	}
+	worst := r.picked[0]
+	if len(worst.Findings) == 0 && len(r.picked) > 1 {
+		return count(len(r.picked), "delete") + " without findings"
+	}
+	what := timeline.Outcome(worst)
+	if len(worst.Findings) > 0 {
+		what = strings.ReplaceAll(worst.Findings[0].Rule, "-", " ")
+	}
+	title := strings.ToUpper(what[:1]) + what[1:] + ": " + clip(worst.Title(), 120)
+	if worst.API.Service != "" {
+		title += " (" + clip(worst.API.Service, 60) + ")"
+	}
+	return title
+}
+
+// runFacts describes the run as a whole.
+func (r *Report) runFacts() []fact {
+	facts := []fact{{"Source", r.result.Run.Format}, {"Began", utc(r.result.Began)}}
+	for _, v := range r.result.Versions[:min(len(r.result.Versions), 20)] {
+		facts = append(facts, fact{v.Name, v.Version})
+	}
+	return known(append(facts, fact{"deletetrace", r.options.Version}))
+}
+
+// deleteFacts says what was deleted, where and when.
+func (r *Report) deleteFacts(s *analyze.Sequence) []fact {
+	facts := []fact{
+		{"Resource", s.Resource}, {"Address", s.Address},
+		{"Service", s.API.Service}, {"API version", s.API.Version}, {"Region", r.region(s)},
+	}
+	if len(s.Steps) > 0 {
+		facts = append(facts, fact{"First delete", utc(r.exchange(s.Steps[0].Exchange).Start)})
+	}
+	return known(facts)
+}
+
+func known(facts []fact) (kept []fact) {
+	for _, f := range facts {
+		if f.Value != "" {
+			kept = append(kept, fact{clip(f.Name, 80), clip(f.Value, 1000)})
+		}
+	}
+	return kept
+}
+
+// standing is such as "still exists · 30m00s".
+func (r *Report) standing(s *analyze.Sequence) string {
+	if r.result.Run.Clock == trace.NoClock {
+		return timeline.Outcome(s)
+	}
+	return timeline.Outcome(s) + " · " + analyze.FormatDuration(s.End-s.Start)
+}
+
+// offset spells a time on a timeline, or nothing when the run has no clock.
+func (r *Report) offset(at time.Duration) string {
+	if r.result.Run.Clock == trace.NoClock {
+		return ""
+	}
+	return analyze.FormatDuration(at)
+}
+
+// A venue says where a finding should be filed. Both parts are our own text.
+type venue struct{ Text, URL string }
+
+var serviceVenues = map[event.Cloud]venue{
+	event.Azure: {"With Azure: open a support request and quote the request ids, or file it in public with the service's API specification.", "https://github.com/Azure/azure-rest-api-specs/issues"},
+	event.AWS:   {"With AWS: open a support case and quote the request ids.", "https://console.aws.amazon.com/support/home"},
+	event.IBM:   {"With IBM Cloud: open a support case and quote the transaction ids.", "https://cloud.ibm.com/unifiedsupport/supportcenter"},
+	event.REST:  {Text: "With whoever runs this API."},
+}
+
+// providers are in the order in which to suspect them when a run used several for one cloud.
+var providers = []struct {
+	cloud       event.Cloud
+	owner, name string
+}{
+	{event.Azure, "hashicorp", "terraform-provider-azurerm"},
+	{event.Azure, "Azure", "terraform-provider-azapi"},
+	{event.Azure, "hashicorp", "terraform-provider-azuread"},
+	{event.AWS, "hashicorp", "terraform-provider-aws"},
+	{event.AWS, "hashicorp", "terraform-provider-awscc"},
+	{event.IBM, "IBM-Cloud", "terraform-provider-ibm"},
+}
+
+func (r *Report) venue(s *analyze.Sequence, finding analyze.Finding) venue {
+	switch finding.Fault {
+	case analyze.Service:
+		return serviceVenues[s.API.Cloud]
+	case analyze.Configuration:
+		return venue{Text: "Nowhere: the fix is in your own configuration."}
+	case analyze.Client:
+		return venue{"With the provider or SDK that sent the delete.", r.providerIssues(s)}
+	}
+	return venue{"Not yet: the traffic does not show whose fault this is, so follow the advice first. If that settles nothing, start with the provider.", r.providerIssues(s)}
+}
+
+// providerIssues returns the issue tracker of the provider that sent the delete, if the run names it.
+func (r *Report) providerIssues(s *analyze.Sequence) string {
+	var agent, inRun string
+	if len(s.Steps) > 0 {
+		agent = strings.ToLower(r.exchange(s.Steps[0].Exchange).Request.Header.Get("User-Agent"))
+	}
+	for _, p := range providers {
+		issues := "https://github.com/" + p.owner + "/" + p.name + "/issues"
+		if strings.Contains(agent, p.name+"/") || strings.HasPrefix(s.Address, strings.TrimPrefix(p.name, "terraform-provider-")+"_") {
+			return issues
+		}
+		used := slices.ContainsFunc(r.result.Versions, func(v trace.Version) bool { return v.Name == p.name })
+		if inRun == "" && used && p.cloud == s.API.Cloud {
+			inRun = issues
+		}
+	}
+	return inRun
+}
+
+// A passage is a paragraph of advice, or code to paste.
+type passage struct {
+	Text string
+	Code bool
+}
+
+func passages(advice string) (all []passage) {
+	var indent string
+	for line := range strings.Lines(clipLines(advice, 4000)) {
+		text := strings.TrimRight(line, " \n")
+		code := strings.HasPrefix(text, " ")
+		switch last := len(all) - 1; {
+		case text == "":
+		case code && last >= 0 && all[last].Code:
+			all[last].Text += "\n" + strings.TrimPrefix(text, indent)
+		default:
+			bare := strings.TrimLeft(text, " ")
+			all, indent = append(all, passage{bare, code}), text[:len(text)-len(bare)]
+		}
+	}
+	return all
+}
+
+func utc(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2006-01-02T15:04:05.999Z")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// clip returns recorded text as one printable line of about limit bytes at most.
+func clip(text string, limit int) string { return printable.Line(shorten(text, limit)) }
+
+// clipLines is clip for text that keeps its lines.
+func clipLines(text string, limit int) string {
+	lines := strings.Split(shorten(text, limit), "\n")
+	for i, line := range lines {
+		lines[i] = printable.Line(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
