@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	getLog     = "run again with TF_LOG=DEBUG and TF_LOG_PATH=debug.log, or as `deletetrace record -- terraform destroy`"
-	anyFile    = "name a recording, a HAR, a test cassette, or the log that TF_LOG=DEBUG and TF_LOG_PATH=debug.log make Terraform write"
-	maxVersion = 100
+	getLog      = "run again with TF_LOG=DEBUG and TF_LOG_PATH=debug.log, or as `deletetrace record -- terraform destroy`"
+	anyFile     = "name a recording, a HAR, a test cassette, or the log that TF_LOG=DEBUG and TF_LOG_PATH=debug.log make Terraform write"
+	maxVersions = 100
 )
 
 var (
@@ -39,12 +39,15 @@ type account struct {
 	applied bool
 
 	uncertain, unanswered, orphans, broken, retries, partial, inferred int
+	// A cut at the end is no hole: all that came before it is there.
+	ending, holes bool
+	unknownIDs    bool
 	// Responses whose requests were cut off do no harm if all came before the plan was complete.
 	lastOrphan, planned time.Time
 }
 
 func (a *account) addVersion(v trace.Version, ok bool) {
-	if ok && len(a.versions) < maxVersion && !slices.Contains(a.versions, v) {
+	if ok && len(a.versions) < maxVersions && !slices.Contains(a.versions, v) {
 		a.versions = append(a.versions, v)
 	}
 }
@@ -72,6 +75,12 @@ func (a *account) readConsole(text []byte) {
 	for _, phrase := range [...]string{"Terraform will ", "OpenTofu will ", "Destroy complete!", "Apply complete!", "No changes.", "│ Error: "} {
 		a.consoleSeen = a.consoleSeen || hasPrefix(text, phrase)
 	}
+}
+
+// leaveOut counts a request or response that cannot be used.
+func (a *account) leaveOut() {
+	a.broken++
+	a.holes = a.holes || !a.ending
 }
 
 func (a *account) count(e *trace.Exchange) {
@@ -118,9 +127,11 @@ func (a *account) notes(lastTraffic time.Time) (notes []string, gaps bool) {
 			notes = append(notes, fmt.Sprintf("%d %s.", note.n, note.many))
 		}
 	}
-	running := a.exited != lastTraffic
-	if running && a.applied {
+	if a.unknownIDs {
+		notes = append(notes, `The log does not show which resources some deletes were for; those of one kind count as one, named "`+unknownID+`".`)
+	}
+	if a.applied && !a.exited.Equal(lastTraffic) {
 		notes = append(notes, "The log ends while Terraform is still running.")
 	}
-	return notes, a.lastOrphan.After(a.planned) || a.broken > 0 || a.inferred > 0 || running && a.unanswered > 0
+	return notes, a.lastOrphan.After(a.planned) || a.holes || a.inferred > 0 || a.unknownIDs
 }

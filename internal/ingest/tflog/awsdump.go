@@ -59,7 +59,7 @@ func (r *reader) closeAWSDump(s *source) {
 	h, ok := s.dump.end()
 	switch {
 	case !ok && h.isResponse:
-		r.account.broken++
+		r.account.leaveOut()
 	case !ok: // an excerpt that kept only the heading
 		h.request = unseenAWSRequest(h.operation, "")
 		r.pairs.add(h)
@@ -109,14 +109,4 @@ func (r *reader) releaseBodiless(s *source, n int) {
 		r.pairs.add(h)
 	}
 	s.bodiless = slices.Delete(s.bodiless, 0, n)
-}
-
-// unseenAWSRequest stands in for a request of which only the operation is known.
-func unseenAWSRequest(operation, region string) trace.Request {
-	service, _, _ := strings.Cut(operation, "/")
-	host := strings.ToLower(strings.ReplaceAll(service, " ", ""))
-	if region != "" {
-		host += "." + region
-	}
-	return trace.Request{Method: "POST", URL: "https://" + host + ".amazonaws.com/", Body: trace.Body{Loss: trace.Dropped}}
 }

@@ -126,7 +126,7 @@ func (r *reader) readJSONFields(s *source, message, stamp, object []byte) bool {
 		return false
 	}
 	if !bytes.HasSuffix(bytes.TrimRight(object, " "), []byte("}")) {
-		r.account.broken++
+		r.account.leaveOut()
 		return true
 	}
 	m := r.newAWSMessage(s, isResponse, r.clock.tick(stamp))
@@ -224,7 +224,7 @@ func (m *awsMessage) finish() {
 	case !h.isResponse && h.request.Method != "" && h.request.URL != "":
 		h.request.Header, h.request.Body = m.header, m.content()
 	default:
-		m.account.broken++
+		m.account.leaveOut()
 		return
 	}
 	m.pairs.add(h)

@@ -48,7 +48,7 @@ func (r *reader) readAzAPI(s *source, stamp, text []byte) bool {
 		Response: trace.Response{Status: int(response.Get("statusCode").Int())},
 	}
 	if !whole || e.Request.Method == "" {
-		r.account.broken++
+		r.account.leaveOut()
 		return true
 	}
 	e.Start, e.End = r.clock.tick(stamp), r.clock.tick(stamp)

@@ -214,6 +214,18 @@ func TestAWSHeadersGetTheirWireNames(t *testing.T) {
 	}
 }
 
+func TestRefusedDeleteWithoutItsRequestIsNamedUnknown(t *testing.T) {
+	refusal := awsEntry(responseReceived, "rpc.method=EC2/DeleteVpc http.status_code=400", "<a/>")
+	for log, want := range map[string]string{
+		refusal: "https://ec2.amazonaws.com/?VpcId=unknown",
+		refusal + awsCall("rpc.method=EC2/DeleteVpc", "VpcId=vpc-1", "", "<a/>"): "https://ec2.amazonaws.com/",
+	} {
+		if exchanges, _ := scan(t, log); !strings.EqualFold(exchanges[0].Request.URL, want) {
+			t.Errorf("got %s, want %s", exchanges[0].Request.URL, want)
+		}
+	}
+}
+
 func TestErrorDumpCountsOnce(t *testing.T) {
 	dump := sample(t, "ibm-error.txt")
 	expect(t, dump+dump, samples["ibm-error.txt"])

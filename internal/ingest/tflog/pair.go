@@ -62,6 +62,7 @@ type pairer struct {
 	pending         []*call
 	pendingBytes    int
 	candidates      []*call
+	unseen          unseenCalls
 	lastID, emitted int
 }
 
@@ -121,7 +122,10 @@ func (p *pairer) answer(h *half) {
 
 // addOrphan keeps a response whose request is not in the log, if enough of that can be told.
 func (p *pairer) addOrphan(h *half) {
-	p.account.orphans, p.account.lastOrphan = p.account.orphans+1, h.at
+	// A provider makes these calls as it starts, so a log that begins with one has lost no delete.
+	if p.account.orphans++; !strings.Contains(h.request.URL, "/providers?") && !strings.HasSuffix(h.operation, "/GetCallerIdentity") {
+		p.account.lastOrphan = h.at
+	}
 	e := &trace.Exchange{Start: h.at.Add(-1), End: h.at, Request: h.request, Response: h.response, Operation: h.operation, Uncertain: h.doubtful}
 	if !h.sent.IsZero() && isReal(h.at) && h.sent.Before(h.at) {
 		e.Start = h.sent
@@ -162,6 +166,11 @@ func (p *pairer) finish() {
 	for len(p.pending) > 0 {
 		p.abandon(p.pending[0])
 	}
+	var held []*trace.Exchange
+	held, p.account.unknownIDs = p.unseen.release()
+	for _, e := range held {
+		p.each(e)
+	}
 }
 
 func (p *pairer) emit(e *trace.Exchange) {
@@ -173,7 +182,9 @@ func (p *pairer) emit(e *trace.Exchange) {
 	}
 	p.emitted++
 	p.account.count(e)
-	p.each(e)
+	if !p.unseen.hold(e) {
+		p.each(e)
+	}
 }
 
 // findCall returns the latest request with this method and URL.

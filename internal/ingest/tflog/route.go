@@ -135,7 +135,7 @@ func (r *reader) closeDump(s *source) {
 	if h, ok := s.dump.end(); ok {
 		r.pairs.add(h)
 	} else {
-		r.account.broken++
+		r.account.leaveOut()
 	}
 }
 
@@ -145,7 +145,7 @@ func (r *reader) drain(s *source, midLine bool) {
 	// A field or a URL that was cut short would name the wrong call.
 	if s.fields.open && s.name != "" || s.dump.isCutRequest(midLine) {
 		s.fields.open, s.dump.state = false, closed
-		r.account.broken++
+		r.account.leaveOut()
 	}
 	r.closeStatement(s)
 	r.releaseBodiless(s, len(s.bodiless))

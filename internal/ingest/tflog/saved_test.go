@@ -178,12 +178,13 @@ func agrees(part, whole *trace.Exchange) bool {
 func TestCutsAreGapsOnlyWhereDeletesCanBeMissing(t *testing.T) {
 	const core = "2024-05-06T07:08:09.123Z [INFO]  "
 	orphan, call := relay("azurerm", azureResponse("x", 200, "{}")), relay("azurerm", azureRequest("DELETE", "a")+azureResponse("a", 200, ""))
-	unanswered := relay("azurerm", azureRequest("GET", "a"))
+	headless := relay("azurerm", azureHeading("a"))
 	for log, want := range map[string]bool{
 		orphan + call: true,
-		orphan + core + "backend/local: apply calling Apply\n" + call: false,
-		call + unanswered: true,
-		call + unanswered + core + "provider: plugin process exited: id=1\n": false,
+		orphan + core + "backend/local: apply calling Apply\n" + call:      false,
+		strings.Replace(orphan, "resourceGroups/x", "providers", 1) + call: false,
+		call + headless + call: true,
+		call + headless:        false,
 	} {
 		if _, run := scan(t, log); run.Gaps != want || len(run.Notes) == 0 {
 			t.Errorf("gaps %v, notes %q for\n%s", run.Gaps, run.Notes, log)

@@ -47,13 +47,14 @@ type reader struct {
 func Scan(text io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 	r := &reader{units: map[string]*unit{}, headerNames: map[string]string{}, parser: terraform.NewParser(nil)}
 	r.console = r.parser.Stream()
-	r.pairs = pairer{each: each, account: &r.account}
+	r.pairs = pairer{each: each, account: &r.account, unseen: unseenCalls{shown: map[string]bool{}}}
 	lines := newLines(text)
 	for midLine := false; ; {
 		raw, err := lines.next()
 		switch {
 		case err == nil:
 			midLine = raw[len(raw)-1] != '\n'
+			r.account.ending = midLine
 			r.readLine(logline.Clean(raw))
 		case errors.Is(err, io.EOF):
 			return r.finish(midLine)
@@ -64,6 +65,7 @@ func Scan(text io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 }
 
 func (r *reader) finish(midLine bool) (trace.Run, error) {
+	r.account.ending = true
 	for _, u := range r.sortedUnits() {
 		for _, s := range u.sources {
 			r.drain(s, midLine)
