@@ -17,7 +17,7 @@ const flightOverhead = 4 << 10
 // trace.Exchange is done later, off the client's path.
 type flight struct {
 	ledger             *ledger
-	id                 int
+	id                 int // 0 if it is not recorded
 	start              time.Time
 	method, url, proto string
 	requestHeader      http.Header
@@ -57,6 +57,9 @@ func (f *flight) answer(reply *http.Response) {
 }
 
 func (f *flight) keepReply(p []byte) {
+	if f.id == 0 {
+		return
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.reply.add(p)

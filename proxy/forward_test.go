@@ -228,6 +228,22 @@ func TestBodyReachesAServiceThatIgnoresExpect(t *testing.T) {
 	}
 }
 
+func TestRefusalOfAnUnfinishedUploadArrives(t *testing.T) {
+	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+		addr := r.serveBytes(r.serviceTLS(), func(w wire) {
+			w.head()
+			w.send("HTTP/1.1 403 Forbidden\r\nContent-Length: 2\r\n\r\nno")
+			_, _ = io.Copy(io.Discard, w)
+		})
+		body, upload := io.Pipe()
+		defer upload.Close()
+		got, err := do(r.client(major), must(http.NewRequest(http.MethodPut, "https://"+addr, body)))
+		if x := r.final(t); err != nil || got.body != "no" || x.Failure != trace.NoFailure || x.Request.Body.Whole() {
+			t.Errorf("got %+v, %v; recorded %+v", got, err, x)
+		}
+	})
+}
+
 func TestEarlyHintsPass(t *testing.T) {
 	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, _ *http.Request) {

@@ -45,7 +45,7 @@ type Options struct {
 type Proxy struct {
 	ca       *CA
 	decrypt  func(host string) bool
-	addr     *net.TCPAddr
+	listener net.Listener
 	upstream *upstream
 	ledger   *ledger
 	notices  *notices
@@ -84,7 +84,7 @@ func Listen(o Options) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{
-		ca: o.CA, decrypt: o.Decrypt, addr: addr, upstream: up,
+		ca: o.CA, decrypt: o.Decrypt, listener: listener, upstream: up,
 		ledger:    newLedger(o.Now, o.OnExchange),
 		notices:   newNotices(o.OnNotice),
 		decrypted: newConnQueue(addr),
@@ -106,11 +106,11 @@ func Listen(o Options) (*Proxy, error) {
 }
 
 // Addr is the address that the proxy listens on.
-func (p *Proxy) Addr() *net.TCPAddr { return p.addr }
+func (p *Proxy) Addr() *net.TCPAddr { return p.listener.Addr().(*net.TCPAddr) }
 
 // URL is what a client on this machine sets HTTPS_PROXY to.
 func (p *Proxy) URL() string {
-	addr := *p.addr
+	addr := *p.Addr()
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
@@ -134,6 +134,7 @@ func (p *Proxy) Close() {
 	p.stop()
 	_ = p.front.Close()
 	_ = p.inner.Close()
+	_ = p.listener.Close() // the server does not know it until Serve has begun
 	p.upstream.closeIdle()
 	p.notices.queue.Close(time.Second)
 }
