@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -85,7 +86,9 @@ func record(cmd *cobra.Command, o recordOptions, args []string) error {
 		printVariables(cmd, r, o.shell, variables)
 		<-interrupted.Done()
 	} else if code, err = command.Run(variables, r.Console); err != nil {
-		_, _ = r.Stop(false) // nothing was recorded
+		// An empty recording would pass for the newest one.
+		_, _ = r.Stop(false)
+		_ = os.Remove(r.Path())
 		return cannotRun(cmd, err)
 	}
 
