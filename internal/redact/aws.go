@@ -37,12 +37,12 @@ func (r *redactor) awsZoneOf(at place) zone {
 		return inFreeForm
 	case at.around == ordinary && at.depth <= 2 && !r.inRequest && awsapi.IsFailureList(at.name):
 		return inError
-	case zone < inFreeForm:
+	case zone < inSettings:
 		return zone
-	case slices.Contains(containersOf(r.call.Op), strings.ToLower(at.name)):
+	case at.around < inSettings && slices.Contains(containersOf(r.call.Op), strings.ToLower(at.name)):
 		return at.around // a list called Secrets or Settings, which is what the call is about
 	case zone == inFreeForm && at.role != pairValue:
-		return inAWSSettings
+		return inSettings
 	}
 	return zone
 }
@@ -50,7 +50,7 @@ func (r *redactor) awsZoneOf(at place) zone {
 // keepForAWS keeps what the table says that analysis reads.
 func (r *redactor) keepForAWS(at place, text string) (string, bool) {
 	switch {
-	case at.around >= inAWSSettings, at.zone > at.around && at.zone >= inAWSSettings && isResourceID(text) && !r.needs(at.name, ""):
+	case at.around >= inSettings, at.zone > at.around && at.zone >= inSettings && isResourceID(text) && !r.needs(at.name, ""):
 		return "", false
 	case !r.needs(at.name, text):
 		return "", false

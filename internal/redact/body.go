@@ -1,9 +1,12 @@
 package redact
 
 import (
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/analyze/httpapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -33,6 +36,7 @@ func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trac
 		root.zone = inSecret
 	}
 	if body.Whole() {
+		r.failed = !r.inRequest && r.call == nil && saysFailed(body.Text)
 		if text, ok := walk(r, root, body.Text, header); ok {
 			return rewritten(body, text)
 		}
@@ -41,6 +45,17 @@ func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trac
 		return r.errorPage(body)
 	}
 	return dropped(body)
+}
+
+// saysFailed reports whether a reply is a failed operation that gives its reason beside its status.
+func saysFailed(text string) bool {
+	if len(text) > 1<<16 || !containsAny(text, `escription"`, `etail"`) {
+		return false
+	}
+	var e event.Event
+	document := httpapi.Parse(trace.NewBody(text))
+	httpapi.SetProgress(&e, http.StatusOK, &document)
+	return e.Progress == event.Failed
 }
 
 func isStateFile(text string) bool {

@@ -1,8 +1,13 @@
 package redact
 
 import (
+	"path"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/analyze/httpapi"
+	"github.com/deletetrace/deletetrace/internal/awsapi"
+	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -10,12 +15,12 @@ import (
 type zone uint8
 
 const (
-	ordinary      zone = iota
-	inError            // sentences stay too
-	inFilter           // every value stays
-	inAWSSettings      // as inFreeForm, but ARNs and the like stay, since AWS defines the keys
-	inFreeForm         // no value stays, except with FullBodies
-	inSecret           // no value stays
+	ordinary   zone = iota
+	inError         // sentences stay too
+	inFilter        // every value stays
+	inSettings      // as inFreeForm, but references stay, since the service may have defined the keys
+	inFreeForm      // no value stays, except with FullBodies
+	inSecret        // no value stays
 )
 
 // A place is where a value stands in a document.
@@ -36,6 +41,8 @@ type redactor struct {
 	full      bool
 	inRequest bool
 	echoes    echoes
+	// failed is set when the reply's own status says that an operation failed.
+	failed bool
 	// harmlessPair is set when the last value was the name in a pair, and not that of a secret.
 	harmlessPair bool
 }
@@ -48,6 +55,9 @@ func (r *redactor) reset() {
 func (r *redactor) member(parent place, name string) (place, string) {
 	at := place{name: name, role: roleOf(name), around: parent.zone, depth: min(parent.depth+1, 8)}
 	at.own = parent.depth == 0 || parent.depth == 1 && parent.listed
+	if parent.role == message && at.role == pairValue {
+		at.role = message // OData's {"lang": "en", "value": "..."}
+	}
 	if r.call != nil {
 		at.zone = r.awsZoneOf(at)
 	} else {
@@ -63,11 +73,13 @@ func (r *redactor) zoneOf(at place) zone {
 	switch {
 	case at.around == inSecret, at.role == credential:
 		return inSecret
-	case at.around >= inFilter:
+	case at.around == inFilter, at.around == inFreeForm:
 		return at.around
 	case at.role == freeForm, at.role == pairValue && at.depth > 1, isUserChosen(at.name):
 		return inFreeForm
-	case at.role == filter && (r.inRequest || at.depth == 1):
+	case at.role == settings, at.around == inSettings:
+		return inSettings
+	case at.role == filter && r.call != nil && (r.inRequest && r.call.Op.Verb != awsapi.Create && r.call.Op.Verb != awsapi.Update || at.depth == 1 && !r.inRequest):
 		return inFilter
 	case (at.role == reason || at.role == state) && !r.inRequest:
 		return inError
@@ -110,11 +122,13 @@ func (r *redactor) keep(at place, text string) (string, bool) {
 	switch {
 	case at.zone == inSecret && r.content == secrets && at.own && (at.role == ownID || at.role == link) && isURL(text):
 		return r.url(text), true
-	case at.zone >= inFreeForm, at.zone == inAWSSettings && !isResourceID(text):
+	case at.depth == 2 && r.host == hosts.Other && r.call == nil && !r.inRequest && r.describesWrapped(at, text):
+		return identifier(text), true
+	case at.zone >= inFreeForm, at.zone == inSettings && !isResourceID(text):
 		return "", false
 	case at.zone == inFilter, isResourceID(text):
 		return identifier(text), true
-	case text == "true", text == "false", isTimestamp(text):
+	case text == "true", text == "false", text == "0", isTimestamp(text):
 		return text, true
 	case at.role == link && isURL(text) && (at.own || !strings.EqualFold(at.name, "url")), at.role == ownID && isURL(text) && r.call == nil:
 		return r.url(text), true
@@ -126,15 +140,22 @@ func (r *redactor) keep(at place, text string) (string, bool) {
 	return "", false
 }
 
+// describesWrapped reports whether a value tells what became of a resource that an API wraps in a field
+// of any name, be it "data". Only the name in the URL and the words for a delete can, and neither is a secret.
+func (r *redactor) describesWrapped(at place, text string) bool {
+	return at.role == ownID && strings.EqualFold(text, unescape(path.Base(r.path))) ||
+		at.role == state && isWord(text) && httpapi.StateOf(text) != event.Live
+}
+
 // isSentence reports whether a field explains a failure.
 func (r *redactor) isSentence(at place) bool {
 	switch {
 	case r.inRequest:
 		return false
 	case at.role == message:
-		return at.zone == inError || at.depth == 1 && strings.EqualFold(at.name, "message")
+		return at.zone == inError || at.depth == 1 && (r.failed || strings.EqualFold(at.name, "message"))
 	}
-	return at.role == reason || at.depth == 0 && at.zone == inError
+	return at.role == reason || at.depth == 0 && at.zone == inError || at.zone == inError && strings.EqualFold(at.name, "code")
 }
 
 // fitsRole reports whether a value is what its field's name promises. The name alone is not enough: it
@@ -143,22 +164,41 @@ func (r *redactor) fitsRole(at place, text string) bool {
 	switch at.role {
 	case state:
 		return isWord(text)
-	case moment, count:
+	case moment, count, link:
 		return isNumber(text)
 	case requestID:
 		return isCode(text)
 	case code:
-		return isWord(text) || isCode(text) && (at.own || at.zone == inError)
+		return isWord(text) || (at.own || at.zone == inError) && (isCode(text) || at.name == "location" && isWord(text[:len(text)-1])) // West US 2
 	case ownID, reference, label, pairKey:
 		switch {
 		case len(text) > 1024, strings.Contains(text, "\n"), at.role != pairKey && isSecretName(at.name):
 			return false
 		case at.zone == inError:
 			return true
-		case r.call != nil:
-			return hasAnySuffix(at.name, "wnerId", "AccountId") && len(text) == awsAccountLength
+		case at.role == label, at.role == pairKey:
+			return false
 		}
-		return at.own && at.role != pairKey || at.role != label && at.role != pairKey && isGeneratedID(text)
+		return r.keepsID(at, text)
+	}
+	return false
+}
+
+func (r *redactor) keepsID(at place, text string) bool {
+	switch {
+	case r.call != nil:
+		return hasAnySuffix(at.name, "wnerId", "AccountId") && len(text) == awsAccountLength
+	case at.role == ownID && at.own:
+		return true
+	case r.host == hosts.IBM, r.host == hosts.SignIn: // IBM's sign-in host also serves its IAM API
+		return (at.own || at.name == "id") && isCode(text)
+	case r.host == hosts.Other:
+		return isGeneratedID(text)
+	}
+	// Azure refers to resources by ARM id. Of its other ids, only those stay that a report can disguise.
+	switch at.name {
+	case "subscriptionId", "tenantId", "principalId", "objectId", "clientId", "appId":
+		return isGUID(text)
 	}
 	return false
 }

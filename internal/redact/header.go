@@ -33,6 +33,7 @@ func (r *redactor) headerValue(name, value string) string {
 		"x-ms-date", "x-ms-version", "x-ms-error-code", "x-ms-failure-cause", "x-ms-delete-snapshots",
 		"x-ms-delete-type-permanent", "x-ms-lease-state", "x-ms-lease-status", "x-ms-lease-action", "x-ms-blob-type",
 		"x-ms-keyvault-region", "x-ms-keyvault-service-version", "x-ms-deleted-container-name", "x-msedge-ref", "x-azure-ref",
+		"x-ms-original-request-ids", "x-ms-async-operation-timeout",
 		"x-amz-date", "x-amz-target", "x-amzn-errortype", "x-amzn-query-error", "x-amzn-query-mode", "x-amz-error-code",
 		"amz-sdk-invocation-id", "amz-sdk-request", "amz-sdk-retry", "smithy-protocol", "x-amz-id-2", "x-amz-cf-id",
 		"x-amzn-trace-id", "x-amz-bucket-region", "x-amz-delete-marker", "x-amz-version-id", "x-amz-account-id",
@@ -40,7 +41,7 @@ func (r *redactor) headerValue(name, value string) string {
 		return identifier(value)
 	case "location", "content-location", "azure-asyncoperation", "operation-location":
 		return r.url(value)
-	case "www-authenticate", "link", "warning", "x-amzn-errormessage", "x-amz-error-message":
+	case "www-authenticate", "link", "warning", "x-azure-externalerror", "x-amzn-errormessage", "x-amz-error-message":
 		return r.prose(value)
 	case "authorization", "proxy-authorization", "x-ms-authorization-auxiliary":
 		return r.authorization(value)

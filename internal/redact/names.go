@@ -24,6 +24,7 @@ const (
 	pairKey         // the name in a name/value pair, or an object's key
 	pairValue       // the value in such a pair
 	filter          // narrows a listing
+	settings        // an object whose keys may be the service's or the user's
 	freeForm        // a map whose keys the user chooses, or the user's own document
 	credential      // a secret
 )
@@ -36,37 +37,38 @@ var (
 		requestID: `trace traceid incidentid transactionid correlationid activityid trackingid operationid requesttoken
 			hostid`,
 		code: `type kind code location region zone apiversion version action xmlns resourcetype typename operation level
-			availabilityzone recoverylevel errortype namespace`,
-		message:   `message msg description detail details title summary target text cause`,
-		reason:    `lastoperation unsuccessful failed failedentries errordescription errordetail errordetails statusdetails`,
-		link:      `href url self moreinfo recoveryid kid`,
-		count:     `count total limit maxresults maxitems maxrecords maxkeys percentcomplete`,
-		pairKey:   `key`,
-		pairValue: `value values`,
-		filter:    `filter filters prefix delimiter`,
-		freeForm: `env data tag tagset taglist metadata item input output content body document template definition
-			settings options context config args command extensions`,
+			availabilityzone recoverylevel errortype namespace attribute`,
+		message:    `message msg description detail details title summary target text cause`,
+		reason:     `lastoperation unsuccessful failed failedentries errordescription errordetail errordetails statusdetails`,
+		link:       `href url next self moreinfo recoveryid kid`,
+		count:      `count total limit maxresults maxitems maxrecords maxkeys percentcomplete deleted isdeleted archived trashed`,
+		pairKey:    `key`,
+		pairValue:  `value values`,
+		filter:     `filter filters prefix delimiter`,
+		settings:   `item definition template settings options context config extensions`,
+		freeForm:   `env data tag tagset taglist metadata input output content body document args command`,
 		credential: `sig sas pwd pass pin psk auth jwt otp plaintext`,
 	}
 	nameEndings = map[role]string{
 		reference: `id ids arn arns crn crns guid identifier identifiers resourcegroup`,
 		label:     `name names`,
 		requestID: `requestid`,
-		state:     `state states status statuses phase`,
+		state:     `state states status phase`,
 		code:      `errorcode statuscode reasoncode failurecode`,
 		reason: `error errors exception failure failures reason reasons statusmessage statemessage errormessage
 			failuremessage issues`,
-		link:   `link nexturl queueurl queueurls`,
-		moment: `time date timestamp createdat updatedat deletedat`,
-		count:  `count`,
+		link:     `link nexturl queueurl queueurls`,
+		moment:   `time date timestamp createdat updatedat deletedat`,
+		count:    `count`,
+		settings: `properties attributes overrides`,
 		freeForm: `tags labels annotations variables vars environment appsettings parameters params arguments headers
-			outputs inputs properties attributes overrides payload script usermetadata custommetadata`,
+			outputs inputs payload script usermetadata custommetadata customproperties`,
 		credential: `password passwords passwd passphrase passcode secret secrets token tokens credential credentials
 			signature connectionstring connectionstrings cookie authorization assertion secretstring secretbinary
 			secretvalue secrettext keymaterial userdata customdata kubeconfig kubeconfigs protectedsettings securevalue
 			apikey accesskey accountkey privatekey secretkey sharedkey primarykey secondarykey masterkey authkey
 			subscriptionkey functionskey encryptionkey signingkey customerkey licensekey instrumentationkey storagekey
-			adminkey clientkey appkey sessionkey sshkey accesskeyid _pwd _pass _key`,
+			adminkey clientkey appkey sessionkey sshkey accesskeyid externalid _pwd _pass _key`,
 	}
 )
 

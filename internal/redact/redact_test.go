@@ -74,7 +74,7 @@ var replies = []struct {
 		"resource_group":{"id":"` + ibmAccount + `"},"last_operation":{"type":"delete","state":"in progress","description":"Started"},
 		"credentials":{"id":"‹x›"},"parameters":{"name":"«x»"}}`},
 	{"IBM error", "DELETE https://containers.cloud.ibm.com/global/v1/clusters/a", 409, `{"incidentID":"1","code":"E0001","description":"in use"}`},
-	{"XML", ec2, 200, `<?xml version="1.0"?><R xmlns="http://a/b"><requestId>1</requestId><set><item a="«x»"><vpcId>vpc-1</vpcId><state>available</state>
+	{"XML", ec2, 200, `<?xml version="1.0"?><R xmlns="http://a/b"><requestId>1</requestId><set><item a="«x»"><vpcId>vpc-0a1b2c3d</vpcId><state>available</state>
 		<cidr>«x»</cidr><tagSet><item><key>«id»</key><value>«x»</value></item></tagSet><userData><![CDATA[‹x›]]></userData><none/></item></set><!--«x»--></R>`},
 	{"failed item", ec2, 200, `<R><unsuccessful><item><resourceId>a</resourceId><error><code>X.Y</code><message>a &amp; b</message></error></item></unsuccessful></R>`},
 	{"parameter", "POST https://ssm.eu-west-1.amazonaws.com/ AmazonSSM.GetParameter", 200, `{"Parameter":{"Name":"/a","Value":"‹x›"}}`},
@@ -83,6 +83,11 @@ var replies = []struct {
 	{"bucket listing", "GET https://b.s3.amazonaws.com/?list-type=2", 200, `<R><Prefix>a/</Prefix><IsTruncated>false</IsTruncated><Contents><Key>a/b c</Key></Contents></R>`},
 	{"missing object", "GET https://b.s3.amazonaws.com/a", 404, `<Error><Code>NoSuchKey</Code><StringToSign>«x»</StringToSign></Error>`},
 	{"error page", site, 502, `<html><body><h1>Bad Gateway</h1> token=‹x1›</body></html>`},
+	{"wrapped tombstone", "GET https://h/things/a", 200, `{"data":{"name":"a","status":"deleted","state":"«x»","id":"«x»"}}`},
+	{"flags", "GET https://h/things/a", 200, `{"id":7,"deleted":0,"next":2,"description":"«x»","ownerName":"«x»","roleId":"«x»"}`},
+	{"failed job", "GET https://h/jobs/1", 200, `{"description":"in use","status":"failed"}`},
+	{"script output", site, 200, `{"properties":{"instanceView":{"statuses":[{"message":"«x»"}]},"awsExternalId":"‹` + guid + `›"}}`},
+	{"settings", site, 200, `{"properties":{"networkProperties":{"subnetId":"` + siteID + `","status":"«x»"}}}`},
 	{"blank", site, 200, " \n"},
 }
 
@@ -190,7 +195,7 @@ func TestHeaders(t *testing.T) {
 		{"Set-Cookie", "a=x", "#"},
 		{"X-Never-Heard-Of", "x", "#"},
 		{"X-Never-Heard-Of", "", ""},
-		{"Azure-AsyncOperation", "https://u:p@h/op/1?api-version=1&t=1&c=x&s=x&h=x&job=7#x", "https://#@h/op/1?api-version=1&t=#&c=#&s=#&h=#&job=####"},
+		{"Azure-AsyncOperation", "https://u:p@h/op/1?api-version=1&t=1&c=x&s=x&h=x&job=7#x", "https://#@h/op/1?api-version=1&t=#&c=#&s=#&h=#&job=#####"},
 		{"Location", "/op/1?monitor=true", "/op/1?monitor=true"},
 		{"Retry-After", "10", "10"},
 		{"x-ms-correlation-request-id", guid, guid},
@@ -210,7 +215,7 @@ func TestHeaders(t *testing.T) {
 
 func TestURLs(t *testing.T) {
 	for url, want := range map[string]string{
-		arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=x&empty=": arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=#&empty=",
+		arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=x&empty=": arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=##&empty=",
 		"https://a.blob.core.windows.net/c?restype=container&sig=x":      "https://a.blob.core.windows.net/c?restype=container&sig=#",
 		"https://b.s3.amazonaws.com/?policy":                             "https://b.s3.amazonaws.com/?policy",
 		"https://h/a?x1y2z3":                                             "https://h/a?##",

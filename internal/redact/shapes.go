@@ -115,7 +115,7 @@ func isGeneratedID(value string) bool {
 
 // isWord reports whether a value could be one of an enumeration, such as "shutting-down" or "in progress".
 func isWord(value string) bool {
-	return len(value) <= 80 && all(value, letter|joiner|space) || len(value) <= 3 && all(value, digit)
+	return len(value) <= 80 && all(value, letter|joiner|space) || len(value) <= 5 && all(value, digit)
 }
 
 // isCode reports whether a value could be an error code, a type or a version.

@@ -21,6 +21,7 @@ const (
 
 // traffic is what the request says about the exchange as a whole.
 type traffic struct {
+	host hosts.Kind
 	path string
 	// call is nil unless the request is to AWS, or to IBM's copy of S3.
 	call    *awsapi.Call
@@ -31,9 +32,8 @@ type traffic struct {
 
 func trafficOf(x *trace.Exchange) traffic {
 	host, path, query := trace.SplitURL(x.Request.URL)
-	t := traffic{path: path}
-	kind := hosts.Of(host)
-	switch kind {
+	t := traffic{host: hosts.Of(host), path: path}
+	switch t.host {
 	case hosts.ARM, hosts.AzureData, hosts.Graph, hosts.IBM:
 	case hosts.IBMStorage:
 		t.call = awsapi.RecognizeS3(x)
@@ -42,7 +42,7 @@ func trafficOf(x *trace.Exchange) traffic {
 	}
 	method, last := x.Request.Method, path[strings.LastIndexByte(path, '/')+1:]
 	switch {
-	case isTokenExchange(method, path, last), t.call == nil && (kind == hosts.IBMStorage || isPayload(host, path, query)):
+	case isTokenExchange(method, path, last), t.call == nil && (t.host == hosts.IBMStorage || isPayload(host, path, query)):
 		t.opaqueRequest, t.opaqueReply = true, true
 	case t.call != nil:
 		service, op := t.call.Service.Name, t.call.Op

@@ -11,14 +11,14 @@ func (r *redactor) url(url string) string {
 	rest, fragment, hasFragment := strings.Cut(url, "#")
 	address, query, hasQuery := strings.Cut(rest, "?")
 	cleanAddress, cleanQuery := identifier(address), rewritePairs(query, r.parameter)
-	if cleanAddress == address && cleanQuery == query && (fragment == "" || fragment == trace.Mask) {
+	if cleanAddress == address && cleanQuery == query && !hasFragment {
 		return url
 	}
 	if hasQuery {
 		cleanAddress += "?" + cleanQuery
 	}
 	if hasFragment {
-		cleanAddress += "#" + trace.Mask
+		cleanAddress += "#" + r.parameter("fragment", fragment)
 	}
 	return cleanAddress
 }
@@ -32,7 +32,6 @@ func (r *redactor) parameter(name, value string) string {
 	if strings.EqualFold(name, "X-Amz-Credential") {
 		return r.scope(value)
 	}
-	secret := isSecretParameter(name)
 	if r.call != nil && r.inRequest && !strings.HasPrefix(name, "X-Amz-") {
 		if isRouteParameter(name) {
 			return identifier(value)
@@ -41,8 +40,9 @@ func (r *redactor) parameter(name, value string) string {
 			return kept
 		}
 	}
+	secret := isSignature(name) || isSecretName(name)
 	r.sent(value, secret)
-	if secret && !strings.EqualFold(name, "token") {
+	if isSignature(name) || secret && r.call != nil {
 		return trace.Mask
 	}
 	return tagged(strings.ToLower(value), processKey())
@@ -65,7 +65,7 @@ func keepParameter(name, value string) (string, bool) {
 		return identifier(value), true
 	}
 	switch role := roleOf(name); {
-	case isSecretParameter(name) || isSecretName(name):
+	case isSignature(name) || isSecretName(name):
 		return "", false
 	case value == "true", value == "false", isResourceID(value), role == reference && isGeneratedID(value) && !isUserChosenParameter(name):
 		return identifier(value), true
@@ -77,11 +77,7 @@ func isUserChosenParameter(name string) bool {
 	return isUserChosen(name[strings.LastIndexByte(name, '.')+1:])
 }
 
-// isSecretParameter knows the parts of signed URLs, which change when a service signs the same URL again.
-func isSecretParameter(name string) bool {
-	switch name {
-	case "t", "c", "s", "h", "code":
-		return true
-	}
-	return roleOf(name) == credential
+// isSignature knows the parts of Azure's signed URLs, which change when it signs the same URL again.
+func isSignature(name string) bool {
+	return name == "t" || name == "c" || name == "s" || name == "h" || name == "sig"
 }

@@ -30,7 +30,7 @@ func walk[P any](v visitor[P], root P, text string, header trace.Header) (string
 	switch first := start[0]; {
 	case isCBOR(text):
 		return walkCBOR(v, root, text)
-	case first == '{' || first == '[' || first == '"' || start == "null" || start == "true" || start == "false":
+	case first == '{' || first == '[' || first == '"' || is(first, digit) || start == "null" || start == "true" || start == "false":
 		return walkJSON(v, root, text)
 	case first == '<':
 		return walkXML(v, root, text)
