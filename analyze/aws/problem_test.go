@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
 )
 
 func TestCauses(t *testing.T) {
@@ -128,5 +130,27 @@ func TestListCommandHoldsNoShellSyntax(t *testing.T) {
 		if got := form("iam", "DeleteRole", "RoleName="+name).fails(409, "DeleteConflict", "No.").events(t)[0].Problem.ListCommand; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestInterfacesPointAtTheirOwners(t *testing.T) {
+	describe := func(description string) event.Resource {
+		return form("ec2", "DescribeNetworkInterfaces", "").result("<networkInterfaceSet><item><networkInterfaceId>eni-0a1b2c3d</networkInterfaceId>" +
+			"<subnetId>subnet-0a1b2c3d</subnetId><requesterManaged>true</requesterManaged><description>" + description + "</description></item></networkInterfaceSet>").
+			events(t)[0].Resource
+	}
+	for description, remove := range map[string]call{
+		"ELB app/shop/50dc6c495c0c9188": form("elbv2", "DeleteLoadBalancer", "LoadBalancerArn="+balancerARN),
+		"ELB shop":                      form("elb", "DeleteLoadBalancer", "LoadBalancerName=shop"),
+		"AWS Lambda VPC ENI-make-thumbs-0f1e2d3c-1111-2222-3333-444455556666": rest("lambda", "DELETE", "/2015-03-31/functions/make-thumbs", ""),
+		"Interface for NAT Gateway nat-0a1b2c3d":                              form("ec2", "DeleteNatGateway", "NatGatewayId=nat-0a1b2c3d"),
+		"EFS mount target for fs-0a1b2c3d (fsmt-0a1b2c3d)":                    rest("elasticfilesystem", "DELETE", "/2015-02-01/mount-targets/fsmt-0a1b2c3d", ""),
+	} {
+		if r := describe(description); !slices.Contains(keysOf(remove.events(t)[0].Resource), r.Owner) || r.Uses == nil {
+			t.Errorf("%s: got %+v", description, r)
+		}
+	}
+	if r := describe("RDSNetworkInterface"); r.Owner != "" || r.Uses != nil {
+		t.Errorf("an interface of unknown ownership could be blamed: %+v", r)
 	}
 }

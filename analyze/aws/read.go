@@ -35,7 +35,7 @@ func (t *translator) items(scope identity) *itemSet {
 			if !node.Empty() {
 				r, ok := t.described(node, scope)
 				set.all = append(set.all, item{node: node, resource: r})
-				set.isClear = set.isClear && ok && !strings.Contains(r.Key, "**")
+				set.isClear = set.isClear && ok && !isStarred(r.Key)
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func (t *translator) readOne() []event.Event {
 	}
 	for _, it := range t.items(id).all {
 		switch {
-		case it.resource.Key == "" || !kind.Own || strings.Contains(id.last(), "**"):
+		case it.resource.Key == "" || !kind.Own || isStarred(id.last()):
 		case isSame(&e.Resource, &it.resource):
 			merge(&e.Resource, it.resource)
 		default: // the request used a pointer, such as a key's alias, which may point elsewhere tomorrow
@@ -102,6 +102,9 @@ func (t *translator) asksForVersion() bool {
 func (t *translator) describe(e *event.Event, node *awsapi.Node) {
 	t.observe(e, node)
 	e.Resource.Uses = append(e.Resource.Uses, t.uses(&e.Resource, node)...)
+	if e.Resource.Kind == "ec2 NetworkInterface" {
+		t.findOwner(&e.Resource, node)
+	}
 }
 
 // readMany translates a read that answers with a list, whether or not the request names its members.
@@ -131,7 +134,7 @@ func (t *translator) readMany() []event.Event {
 			t.describe(&e, it.node)
 		} else if failed && !isNotFound(kind, failure, 0) {
 			t.refuse(&e, failure, 0)
-		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && !strings.Contains(id.last(), "**")) {
+		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && !isStarred(id.last())) {
 			e.State = event.Gone
 		}
 		events = append(events, e)

@@ -74,8 +74,7 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 			r.Parent = keys[len(keys)-1]
 		}
 	}
-	// A log's stars hide part of a name, so no listing can be searched for it.
-	if len(id) > 0 && id.last() != "" && !strings.Contains(id.last(), "**") {
+	if len(id) > 0 && id.last() != "" && !isStarred(id.last()) {
 		r.Collections = []string{t.collection(kind, id)}
 	}
 	return r
@@ -196,10 +195,11 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 		if own == "" || strings.Contains(own, trace.Mask) {
 			continue
 		}
-		if own != id[last] {
+		if own != id[last] && !isStarred(own) {
 			merge(&r, event.Resource{Aliases: t.ownKeys(kind, id, own), IDs: []string{own}})
 		}
-		if isNamedIn(own, label) {
+		// A name that ends the ARN is as unique as that. Where more follows, it is often a version.
+		if isNamedIn(own, label) && (strings.HasSuffix(own, label) || t.Service.Name == "elbv2") {
 			merge(&r, event.Resource{Aliases: t.ownKeys(kind, id, label)})
 		}
 	}
@@ -209,7 +209,11 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 	return r, true
 }
 
-// isNamedIn reports whether a name is part of an ARN, and so as unique as that.
+// isStarred reports whether the provider's log has hidden part of a name. The stars are the same each
+// time, so the name still ties a delete to its reads, but no listing can be searched for it.
+func isStarred(name string) bool { return strings.Contains(name, "****") }
+
+// isNamedIn reports whether a name is one of the parts of an ARN.
 func isNamedIn(arn, name string) bool {
 	return name != "" && strings.HasPrefix(arn, "arn:") && (strings.HasSuffix(arn, ":"+name) || strings.Contains(arn+"/", "/"+name+"/"))
 }

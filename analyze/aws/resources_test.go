@@ -252,8 +252,13 @@ func TestDeleteAndRead(t *testing.T) {
 // A read of the second thing must never count for or against the delete of the first.
 func TestLookAlikesStayApart(t *testing.T) {
 	function := `{"Configuration": {"FunctionName": "f", "FunctionArn": "arn:aws:lambda` + account + `function:f", "State": "Active"}}`
+	const permissionSet = `{"InstanceArn": "arn:aws:sso:::instance/ssoins-1", "PermissionSetArn": "arn:aws:sso:::permissionSet/ssoins-1/ps-1"}`
 	group := func(id string) call {
 		return form("ec2", "DescribeSecurityGroups", "GroupName.1=web").result("<securityGroupInfo><item><groupId>" + id + "</groupId><groupName>web</groupName></item></securityGroupInfo>")
+	}
+	component := func(version string) call {
+		arn := "arn:aws:imagebuilder" + account + "image-recipe/base/" + version
+		return rest("imagebuilder", "GET", "/GetImageRecipe?imageRecipeArn="+arn, "").ok(`{"imageRecipe": {"arn": "` + arn + `", "name": "base"}}`)
 	}
 	key := func(id string) call {
 		return rpc("kms", "TrentService.DescribeKey", `{"KeyId": "alias/app"}`).ok(`{"KeyMetadata": {"KeyId": "` + id + `", "KeyState": "Enabled"}}`)
@@ -275,6 +280,10 @@ func TestLookAlikesStayApart(t *testing.T) {
 			rest("elasticfilesystem", "DELETE", "/2015-02-01/file-systems/fs-0a1b2c3d/replication-configuration", "").ok(""),
 			rest("elasticfilesystem", "DELETE", "/2015-02-01/file-systems/fs-0a1b2c3d", "").ok(""),
 		},
+		"an inline policy and its permission set": {
+			rpc("sso", "SWBExternalService.DeleteInlinePolicyFromPermissionSet", permissionSet).ok(`{}`),
+			rpc("sso", "SWBExternalService.DeletePermissionSet", permissionSet).ok(`{}`),
+		},
 		"a detach and its gateway": {
 			form("ec2", "DetachInternetGateway", "InternetGatewayId=igw-0a1b2c3d&VpcId=vpc-0a1b2c3d").result(""),
 			form("ec2", "DeleteInternetGateway", "InternetGatewayId=igw-0a1b2c3d").result(""),
@@ -295,6 +304,7 @@ func TestLookAlikesStayApart(t *testing.T) {
 			form("cloudformation", "DeleteStack", "StackName=net").result(""),
 			form("cloudformation", "ListStacks", "").result("<StackSummaries><member><StackName>net</StackName><StackId>arn:aws:cloudformation" + account + "stack/net/1</StackId><StackStatus>DELETE_COMPLETE</StackStatus></member></StackSummaries>"),
 		},
+		"versions of one name":           {component("1.0.0"), component("2.0.0")},
 		"groups of one name in two VPCs": {group("sg-0a1b2c3d"), group("sg-1a1b2c3d")},
 		"keys behind one alias":          {key("old"), key("new")},
 	} {

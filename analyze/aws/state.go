@@ -53,6 +53,9 @@ func stateOf(kind *awsapi.Kind, field, value string) (event.State, string) {
 	if slices.Contains(kind.Gone, folded) {
 		return event.Gone, value
 	}
+	if !kind.Relation && containsAny(folded, "detach", "disassociat") {
+		return event.Unknown, value // of its ties, and not of itself
+	}
 	switch awsapi.StageOf(value) {
 	case awsapi.Deleting:
 		return event.Deleting, value

@@ -58,3 +58,18 @@ func listsUsers(name string) bool {
 	}
 	return strings.HasSuffix(name, "Members") || strings.HasPrefix(name, "ReadReplicaDB")
 }
+
+// findOwner notes the resource for which a service made a network interface. Such interfaces outlive
+// their owners, and are what holds most subnets and security groups.
+func (t *translator) findOwner(r *event.Resource, item *awsapi.Node) {
+	owner, known := awsapi.InterfaceOwner(item.Get("description"))
+	switch {
+	case known:
+		r.Owner = namespace{event.AWS, t.Region, owner.Service}.keysOf(owner.Type, nil, owner.Name)[0]
+	case item.Get("attachment/deleteOnTermination") == "true":
+		r.Owner = item.Get("attachment/instanceId")
+	}
+	if r.Owner == "" && item.Get("requesterManaged") == "true" {
+		r.Uses = nil // the user cannot delete it, and so is not to blame for leaving it
+	}
+}

@@ -28,7 +28,7 @@ func decodeDocument(text string) *Node {
 	case strings.HasPrefix(text, "<"):
 		return decodeXML(text)
 	case strings.HasPrefix(text, "{") && gjson.Valid(text):
-		var b builder
+		b := newBuilder()
 		b.addJSON("", gjson.Parse(text), 0)
 		return &b.pending[0]
 	}
@@ -37,6 +37,8 @@ func decodeDocument(text string) *Node {
 
 // A builder collects nodes whose parent is still open, so that each parent allocates once.
 type builder struct{ pending []Node }
+
+func newBuilder() builder { return builder{make([]Node, 0, 8)} }
 
 // close makes the nodes from start on the fields of a new node.
 func (b *builder) close(name string, start int) {
@@ -71,7 +73,7 @@ func decodeCBOR(text string) *Node {
 	if cbor.Unmarshal([]byte(text), &document) != nil {
 		return nil
 	}
-	var b builder
+	b := newBuilder()
 	b.addCBOR("", document)
 	return &b.pending[0]
 }
@@ -104,11 +106,7 @@ func decodeXML(text string) *Node {
 		name  string
 		start int
 	}
-	var (
-		b       builder
-		open    []element
-		content []string
-	)
+	b, open, content := newBuilder(), make([]element, 0, 16), make([]string, 0, 4)
 	for {
 		before, rest, found := strings.Cut(text, "<")
 		if !found {
@@ -174,6 +172,9 @@ func isMember(name string) bool { return name == "member" || name == "item" }
 // addForm adds the parameters of a form or a query string. "Filter.2.Value.1" is a field Value of
 // the second field called Filter.
 func (n *Node) addForm(form string) {
+	if form != "" {
+		n.Fields = slices.Grow(n.Fields, 4)
+	}
 	var places map[string]int // where each numbered or nested prefix of a key is in its parent
 	for pair := range strings.SplitSeq(form, "&") {
 		if pair == "" {

@@ -31,6 +31,10 @@ func (c *Call) NeedsParam(name, value string) bool {
 
 // NeedsResult is NeedsParam for the response: identifiers, references, states, errors and paging flags.
 func (c *Call) NeedsResult(name, value string) bool {
+	if name == "description" && c.Op.Name == "DescribeNetworkInterfaces" {
+		_, namesOwner := InterfaceOwner(value)
+		return namesOwner
+	}
 	lower := strings.ToLower(name)
 	return inEveryResult()[lower] || c.fieldSet().response[lower] || c.needsAnywhere(name, value)
 }
@@ -63,7 +67,7 @@ func IsFreeForm(name string) bool {
 // operations or bury the verb in the body.
 var followedFields = map[string][]string{
 	"cloudcontrol":     {"typename", "identifier", "requesttoken", "operation", "operationstatus"},
-	"ec2":              {"default", "main", "groupname", "state", "status", "vpcid", "instanceid"},
+	"ec2":              {"default", "main", "groupname", "state", "status", "vpcid", "instanceid", "requestermanaged", "deleteontermination"},
 	"servicediscovery": {"operationid", "status"},
 	"iam":              {"deletiontaskid", "status"},
 	"route53":          {"action", "name", "type", "setidentifier", "id", "status"},

@@ -60,3 +60,35 @@ func cutHex(text string) (prefix string, digits int) {
 	}
 	return text[:dash], len(text) - dash - 1
 }
+
+// InterfaceOwner reads the description that a service gives to a network interface of its making, such
+// as "ELB app/shop/50dc6c495c0c9188", and says for which of its resources it made it.
+func InterfaceOwner(description string) (ARN, bool) {
+	for prefix, owner := range interfaceOwners {
+		name, ok := strings.CutPrefix(description, prefix)
+		if !ok {
+			continue
+		}
+		const uuidLength = len("-01234567-0123-0123-0123-0123456789ab")
+		switch cut := len(name) - uuidLength; {
+		case owner.Service == "elasticloadbalancing" && strings.Contains(name, "/"):
+			owner.Service = "elbv2"
+		case owner.Service == "elasticfilesystem":
+			name = strings.TrimSuffix(name[strings.IndexByte(name, '(')+1:], ")")
+		case owner.Service == "lambda" && cut > 0 && name[cut] == '-' && strings.Count(name[cut:], "-") == 5 && strings.Trim(name[cut:], "0123456789abcdef-") == "":
+			name = name[:cut]
+		}
+		owner.Name = name
+		return owner, name != "" && !strings.ContainsAny(name, " =:")
+	}
+	return ARN{}, false
+}
+
+var interfaceOwners = map[string]ARN{
+	"ELB ":                       {Service: "elasticloadbalancing", Type: "LoadBalancer"},
+	"AWS Lambda VPC ENI-":        {Service: "lambda", Type: "Function"},
+	"Amazon EKS ":                {Service: "eks", Type: "Cluster"},
+	"EFS mount target for ":      {Service: "elasticfilesystem", Type: "MountTarget"},
+	"Interface for NAT Gateway ": {Service: "ec2", Type: "NatGateway"},
+	"VPC Endpoint Interface ":    {Service: "ec2", Type: "VpcEndpoint"},
+}

@@ -70,7 +70,9 @@ func (b *binding) bindDelete(kinds []*kind) {
 		params = k.match(b.params, true)
 	}
 	for _, f := range b.m.fields(b.m.Shapes[b.op.Output.Shape], "", false) {
-		k.Background = k.Background || workHandle.MatchString(f.name) && !k.isLabel(f)
+		if workHandle.MatchString(f.name) && !k.isLabel(f) {
+			k.Background, k.Lingers = true, true
+		}
 	}
 	b.set(k, params, b.m.findItem(b.op, k, slices.ContainsFunc(params.last(), func(f field) bool { return f.list })))
 }

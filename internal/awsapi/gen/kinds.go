@@ -201,7 +201,9 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 	for _, required := range []bool{true, false} {
 		for i, test := range tests {
 			own := slices.DeleteFunc(slices.Clone(params), func(f field) bool {
-				return f.required != required || len(f.of.Enum) > 0 && f.form() == "" || !test(f)
+				// DeleteInlinePolicyFromPermissionSet leaves the permission set.
+				isAnother := !isCreated && isNoun(f.stem()) && !f.stem().equal(k.term)
+				return f.required != required || isAnother || len(f.of.Enum) > 0 && f.form() == "" || !test(f)
 			})
 			switch {
 			case len(own) == 0:

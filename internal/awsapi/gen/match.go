@@ -83,6 +83,7 @@ func (k *kind) isOwn(f field) bool {
 
 var (
 	mentionsName = regexp.MustCompile(`\bname\b`)
+	offersName   = regexp.MustCompile(`\bnames?,? or\b|\bor (the |a |an )?(\w+ )?name\b|^<p>(the |a )?(\w+ )?name\b`)
 	mentionsID   = regexp.MustCompile(`\b(id|identifier|arn|number)\b`)
 )
 
@@ -91,7 +92,13 @@ func (k *kind) takesName() bool {
 	return !k.sharedName && slices.ContainsFunc(k.slots[len(k.slots)-1], func(f field) bool {
 		summary, _, _ := strings.Cut(f.Documentation, "</p>")
 		summary = strings.ReplaceAll(strings.ToLower(summary), "resource name", "")
-		return f.form() == "" && !mentionsID.MatchString(summary) && !f.list || f.form() == "name" || f.form() == "url" || f.form() != "arn" && mentionsName.MatchString(summary)
+		switch f.form() {
+		case "name", "url":
+			return true
+		case "":
+			return mentionsName.MatchString(summary) || !mentionsID.MatchString(summary) && !f.list
+		}
+		return offersName.MatchString(summary) && f.form() != "arn"
 	})
 }
 
