@@ -99,19 +99,20 @@ func (w *window) drawTraffic(area image.Rectangle, page *model.Traffic) {
 	w.drawTable(inside(area), table{
 		cursor: &page.Cursor,
 		columns: []column{
-			{title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 22, name: true},
+			{}, {title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 22, name: true},
 			{title: "TARGET", narrowest: 14, name: true}, {title: "ANSWER", narrowest: 16}, {},
 			{title: "TOOK", optional: true, right: true}, {title: "HOST", optional: true}, {title: "PART OF", optional: true, narrowest: 24, name: true},
 		},
 		cells: func(index int) []styled.Line {
 			number := page.Rows[index]
 			call, kind := run.Calls[number-1], run.Kind(number)
-			var owner styled.Line
+			var mark, owner styled.Line
 			if kind.Owner != nil {
-				owner = markedTitle(kind.Owner, styled.Plain)
+				_, cited := kind.Owner.Remark(number)
+				mark, owner = evidenceMark(kind.Owner, cited), markedTitle(kind.Owner, styled.Plain)
 			}
 			return []styled.Line{
-				{styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(offset(run, call.Start))}, {operationTone(kind.Role).Of(call.Operation)},
+				mark, {styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(offset(run, call.Start))}, {operationTone(kind.Role).Of(call.Operation)},
 				{styled.Plain.Of(call.Target)}, {statusTone(call).Of(kind.Answer)}, probeMark(call.Probe),
 				{styled.Muted.Of(latency(call))}, {styled.Muted.Of(call.Host)}, owner,
 			}
@@ -124,6 +125,13 @@ func operationTone(role analyze.Role) styled.Tone {
 		return styled.Strong
 	}
 	return styled.Plain
+}
+
+func evidenceMark(d *model.Delete, cited bool) styled.Line {
+	if !cited {
+		return nil
+	}
+	return styled.Line{model.SeverityTone(d.Severity()).Of("●")}
 }
 
 func probeMark(probe bool) styled.Line {

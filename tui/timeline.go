@@ -75,20 +75,20 @@ func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 	if entry.Probe {
 		repeats = append(append(repeats, styled.Gap(min(len(repeats), 1))), probeMark(true)...)
 	}
-	tone, severity := styled.Plain, model.SeverityTone(d.Severity())
-	var mark, note styled.Line
+	tone := styled.Plain
 	if cited {
-		tone, mark = styled.Strong, styled.Line{severity.Of("●")}
+		tone = styled.Strong
 	}
+	var note styled.Line
 	if remark != "" {
-		note = styled.Line{severity.Of("← " + remark)}
+		note = styled.Line{model.SeverityTone(d.Severity()).Of("← " + remark)}
 	}
 	answerTone := tone
 	if entry.Phase != analyze.Waiting && entry.Phase != analyze.Done {
 		answerTone = phaseLooks[entry.Phase].tone
 	}
 	return []styled.Line{
-		mark, {styled.Muted.Of(offset(d.Run, at))}, {tone.Of(operation)}, {tone.Of(entry.Target)},
+		evidenceMark(d, cited), {styled.Muted.Of(offset(d.Run, at))}, {tone.Of(operation)}, {tone.Of(entry.Target)},
 		{answerTone.Of(entry.Answer)}, repeats, note, {styled.Muted.Of(strconv.Itoa(entry.Exchange))},
 	}
 }

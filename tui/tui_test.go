@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,11 +97,12 @@ func TestWaterfall(t *testing.T) {
 		t.selects("ghost", "━", "▒▒▒", "slowest")
 		t.press("g", "z")
 		refused, blocker := t.lines()[t.selects("×××◆×××", "●")], t.lines()[t.rowOf("aws_eip", "BLOCKER")]
-		columnOf := func(line, glyph string) int { return len([]rune(line[:strings.Index(line, glyph)])) }
+		columnOf := func(line, glyph string) int { return slices.Index(strings.Split(line, ""), glyph) }
 		if columnOf(refused, "◆") != columnOf(blocker, "○") {
 			t.Errorf("the mark is not where the blocker ended:\n%s", t)
 		}
 		t.rowOf("╷0s", "╷10s")
+		t.rowOf("ghost", "›")
 		t.press("s")
 		if t.selects("ghost") > t.rowOf("gateway") {
 			t.Errorf("not slowest first:\n%s", t)
@@ -129,7 +131,7 @@ func TestRunWithoutAClock(t *testing.T) {
 func TestTraffic(t *testing.T) {
 	browse(t, troubledRun(), func(t *terminal) {
 		t.press("3")
-		t.selects("DELETE", "gateway", "400 DependencyViolation")
+		t.selects("●", "DELETE", "gateway", "400 DependencyViolation")
 		t.press("/", "status:404", "Enter")
 		t.shows("1 of 27")
 		t.press("Enter")

@@ -29,7 +29,7 @@ const (
 	blockerGlyph = "◆"
 	tookWidth    = 7
 	roleWidth    = len(" blocker")
-	tickSpacing  = 10
+	tickSpacing  = 8
 )
 
 // An axis maps offsets in the run to the cells of a bar.
@@ -129,6 +129,11 @@ func bar(d *model.Delete, scale axis) styled.Line {
 		paint(scale.cell(span.Start), scale.cell(span.End), looks[span.Phase])
 	}
 	last := scale.cell(d.Spans[len(d.Spans)-1].End)
+	if last < 0 {
+		cells[0] = styled.Muted.Of("‹")
+	} else if scale.cell(d.Spans[0].Start) == scale.width {
+		cells[scale.width-1] = styled.Muted.Of("›")
+	}
 	for _, blocker := range d.Blockers {
 		// The mark never hides how the delete itself ended.
 		if at := scale.cell(blocker.Spans[len(blocker.Spans)-1].End); len(blocker.Steps) > 0 {

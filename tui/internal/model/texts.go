@@ -118,7 +118,7 @@ func help(*Run) *document.Document {
 	entry("status:4xx", "by field: "+strings.Join(FilterFields, " "))
 	text.Section("Signs")
 	entry("✗ ! ? … ✓", "error, warning, did not end well, in progress, fine")
-	entry("●", "in a timeline: evidence that a finding cites")
+	entry("●", "beside an exchange: a finding cites it as evidence")
 	entry("probe", "a read that deletetrace sent, not the client")
 	text.Section("Mouse")
 	entry("click", "select a row, open the selected one, or press a tab or hint")

@@ -4,6 +4,7 @@ package snippet
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func Curl(request trace.Request) (string, error) {
 		return "", errors.New("the source does not hold this request's whole URL")
 	}
 	words := []string{"curl", "-i", "-X", quote(request.Method)}
-	if request.Method == "HEAD" {
+	if request.Method == http.MethodHead {
 		words = []string{"curl", "--head"}
 	}
 	words = append(words, "--globoff", quote(request.URL))
