@@ -23,7 +23,8 @@ func (w *window) drawDeletes(area image.Rectangle, page *model.DeleteList) {
 		cursor: &page.Cursor,
 		columns: []column{
 			{title: "  RESOURCE", narrowest: 14, name: true}, {title: "CLOUD"}, {title: "OUTCOME"}, {title: "TOOK", right: true},
-			{title: "FAULT"}, {title: "RULE", optional: true}, {title: "FINDING", optional: true, narrowest: 30},
+			{title: "FAULT"}, {title: "RULE", optional: true}, {title: "NAME", optional: true, narrowest: 24},
+			{title: "FINDING", optional: true, narrowest: 30},
 		},
 		cells: func(index int) []styled.Line {
 			d := page.Rows[index]
@@ -31,9 +32,14 @@ func (w *window) drawDeletes(area image.Rectangle, page *model.DeleteList) {
 			if len(d.Findings) > 0 {
 				worst = d.Findings[0]
 			}
+			short := "" // tells apart the deletes of one address, such as a detach and what follows it
+			if d.Address != "" {
+				short = d.Short
+			}
 			return []styled.Line{
 				markedTitle(d, styled.Plain), {styled.Muted.Of(string(d.API.Cloud))}, {standing(d).Of(timeline.Outcome(d.Sequence))},
-				{styled.Plain.Of(took(d))}, {styled.Plain.Of(string(worst.Fault))}, {styled.Muted.Of(worst.Rule)}, {styled.Plain.Of(worst.Summary)},
+				{styled.Plain.Of(took(d))}, {styled.Plain.Of(string(worst.Fault))}, {styled.Muted.Of(worst.Rule)},
+				{styled.Muted.Of(short)}, {styled.Plain.Of(worst.Summary)},
 			}
 		},
 	}, w.open)

@@ -99,6 +99,7 @@ func (w *window) drawExchange(area image.Rectangle, page *model.Exchange, focuse
 		status:  styled.Line{styled.Plain.Of(timing(page.Run, call))},
 		focused: focused,
 	}
+	f.title = f.title.Clip(area.Dx() - f.status.Width() - 7)
 	if w.browser.Load(page) {
 		w.printAll(body, page.Rows(body.Dx(), body.Dy()))
 		f = pagerFrame(&page.Pager, f)

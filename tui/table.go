@@ -2,6 +2,7 @@ package tui
 
 import (
 	"image"
+	"slices"
 
 	"github.com/deletetrace/deletetrace/tui/internal/model"
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
@@ -29,12 +30,15 @@ type table struct {
 	columns []column
 	cursor  *model.Cursor
 	cells   func(index int) []styled.Line
+	// remark, if set, gives the words that point at a row. About remarks rows have any.
+	remark  func(index int) styled.Span
+	remarks int
 }
 
 // drawTable draws a heading and the rows under it. Without open, it is a preview, and has no selection.
 func (c *canvas) drawTable(area image.Rectangle, t table, open func()) {
 	heading, body := split(area, 1)
-	first, limit := t.cursor.Window(body.Dy())
+	first, limit := t.cursor.Window(body.Dy() - min(t.remarks, body.Dy()/2))
 	var rows [][]styled.Line
 	for i := first; i < limit; i++ {
 		rows = append(rows, t.cells(i))
@@ -48,9 +52,27 @@ func (c *canvas) drawTable(area image.Rectangle, t table, open func()) {
 		titles = append(titles, styled.Line{styled.Muted.Of(column.title)})
 	}
 	c.print(heading, t.join(titles, widths))
-	for i := first; i < limit; i++ {
-		c.drawRow(row(body, i-first), t.join(rows[i-first], widths), t.cursor, i, open)
+	for i, y := first, 0; i < limit; i, y = i+1, y+1 {
+		line, below := t.withRemark(t.join(rows[i-first], widths), i, area.Dx())
+		c.drawRow(row(body, y), line, t.cursor, i, open)
+		if below != nil && y+limit-i < body.Dy() {
+			y++
+			c.print(row(body, y), below)
+		}
 	}
+}
+
+// withRemark puts a row's remark beside it if there is room, and otherwise below it.
+func (t table) withRemark(line styled.Line, index, width int) (row, below styled.Line) {
+	if t.remark == nil || t.remark(index).String() == "" {
+		return line, nil
+	}
+	remark := t.remark(index)
+	if beside := slices.Concat(line, styled.Line{remark.Tone.Of("  ← "), remark}); beside.Width() <= width {
+		return beside, nil
+	}
+	below = styled.Line{remark.Tone.Of("↑ "), remark}
+	return line, append(styled.Line{styled.Gap(line.Width() - below.Width())}, below...)
 }
 
 // drawRow draws one row of a list. A click selects it, and a second one opens it.

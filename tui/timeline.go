@@ -19,7 +19,7 @@ func findingRows(page *model.Timeline, area image.Rectangle) []styled.Line {
 
 // timelineHeight is the height at which a delete's panel would show everything.
 func timelineHeight(page *model.Timeline, area image.Rectangle) int {
-	return len(findingRows(page, area)) + 1 + page.Len() + listChrome
+	return len(findingRows(page, area)) + 1 + page.Len() + remarks(page.Delete) + listChrome
 }
 
 // drawTimeline draws a delete's findings above its steps. Without open, it is a preview.
@@ -35,7 +35,7 @@ func (w *window) drawTimeline(area image.Rectangle, page *model.Timeline, open f
 	w.frame(area, f)
 
 	findings := findingRows(page, area)
-	stepRows := min(max(page.Len(), 1)+1, max(content.Dy()*2/5, content.Dy()-len(findings)-1))
+	stepRows := min(max(page.Len(), 1)+remarks(d)+1, max(content.Dy()*2/5, content.Dy()-len(findings)-1))
 	above, below := split(content, min(len(findings), content.Dy()-stepRows-1))
 	divider, steps := split(below, 1)
 	w.printAll(above, findings)
@@ -54,21 +54,39 @@ func (w *window) drawTimeline(area image.Rectangle, page *model.Timeline, open f
 	w.drawTable(steps, table{
 		cursor: &page.Cursor,
 		columns: []column{
-			{}, {title: "AT", right: true}, {title: "CALL", narrowest: 16, name: true}, {title: "TARGET", optional: true, narrowest: 12, name: true},
-			{title: "ANSWER", narrowest: 16}, {}, {narrowest: 18}, {title: "#", optional: true, right: true},
+			{}, {title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 16, name: true}, {title: "TARGET", optional: true, narrowest: 12, name: true},
+			{title: "ANSWER", narrowest: 16}, {},
 		},
 		cells: func(index int) []styled.Line { return entryCells(d, page.Rows[index]) },
+		remark: func(index int) styled.Span {
+			entry := page.Rows[index]
+			remark := entry.Remark
+			if entry.Repeat {
+				remark, _ = d.Remark(entry.Exchange)
+			}
+			return model.SeverityTone(d.Severity()).Of(remark)
+		},
+		remarks: remarks(d),
 	}, open)
+}
+
+func remarks(d *model.Delete) (count int) {
+	for _, finding := range d.Findings {
+		if finding.Remark != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 	call := d.Run.Calls[entry.Exchange-1]
-	at, operation, remark, cited := entry.At, entry.Operation, entry.Remark, entry.Evidence
+	at, operation, cited := entry.At, entry.Operation, entry.Evidence
 	var repeats styled.Line
 	switch {
 	case entry.Repeat:
 		at, operation = call.Start-d.Start, "└ "+operation
-		remark, cited = d.Remark(entry.Exchange)
+		_, cited = d.Remark(entry.Exchange)
 	case len(entry.Exchanges) > 1:
 		repeats = styled.Line{styled.Accent.Of("×" + strconv.Itoa(len(entry.Exchanges)))}
 	}
@@ -79,16 +97,12 @@ func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 	if cited {
 		tone = styled.Strong
 	}
-	var note styled.Line
-	if remark != "" {
-		note = styled.Line{model.SeverityTone(d.Severity()).Of("← " + remark)}
-	}
 	answerTone := tone
 	if entry.Phase != analyze.Waiting && entry.Phase != analyze.Done {
 		answerTone = phaseLooks[entry.Phase].tone
 	}
 	return []styled.Line{
-		evidenceMark(d, cited), {styled.Muted.Of(offset(d.Run, at))}, {tone.Of(operation)}, {tone.Of(entry.Target)},
-		{answerTone.Of(entry.Answer)}, repeats, note, {styled.Muted.Of(strconv.Itoa(entry.Exchange))},
+		evidenceMark(d, cited), {styled.Muted.Of(strconv.Itoa(entry.Exchange))}, {styled.Muted.Of(offset(d.Run, at))},
+		{tone.Of(operation)}, {tone.Of(entry.Target)}, {answerTone.Of(entry.Answer)}, repeats,
 	}
 }

@@ -268,6 +268,18 @@ func TestLongFindingsCanBeReadInFull(t *testing.T) {
 	})
 }
 
+func TestALongRemarkGetsARowOfItsOwn(t *testing.T) {
+	s := troubledRun()
+	s.Sequences[2].Findings[0].Remark = "this is more than would ever fit beside the row"
+	browse(t, s, func(t *terminal) {
+		t.press("Enter")
+		if t.rowOf("↑ this is more than would ever fit beside the row") != t.selects("200 Haunted")+1 {
+			t.Errorf("the remark is not under its row:\n%s", t)
+		}
+		t.shows("probe")
+	})
+}
+
 func TestNothingToShow(t *testing.T) {
 	s := troubledRun()
 	s.Sequences, s.Notes = nil, []string{"Only sign-in traffic was seen."}

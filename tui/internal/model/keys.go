@@ -12,6 +12,7 @@ type Binding struct {
 	Keys []string
 	// Hint is a word or two for the hint bar, or "" to stay out of it.
 	Hint string
+	// help is "" where another binding's covers this one.
 	help string
 	// when is nil for a binding that always applies.
 	when func(*Browser) bool
@@ -58,10 +59,10 @@ func groups() []group {
 				func(b *Browser) bool { return b.inTraffic() && hasDelete(b) },
 				func(b *Browser) { b.push(newTimeline(b.delete())) }},
 			{keys("o"), "", "go straight to the offending response", (*Browser).canOpenOffending, (*Browser).openOffending},
-			{keys("d"), "changes", "show what changed since the previous poll",
-				func(b *Browser) bool { return hasExchange(b) && deleteListOf(b.Page()) == nil }, (*Browser).toggleChanges},
-			{keys("/"), "filter", "filter a list", func(b *Browser) bool { return is[Searchable](b) && !reading(b) }, edit},
-			{keys("/"), "search", "search an exchange", reading, edit},
+			{keys("d"), "changes", "show what changed since the previous poll", is[*Exchange], (*Browser).toggleChanges},
+			{keys("d"), "", "", func(b *Browser) bool { return hasExchange(b) && deleteListOf(b.Page()) == nil }, (*Browser).toggleChanges},
+			{keys("/"), "filter", "filter a list, or search an exchange", func(b *Browser) bool { return is[Searchable](b) && !reading(b) }, edit},
+			{keys("/"), "search", "", reading, edit},
 			{keys("f"), "", "read a delete's findings in full", hasDelete, (*Browser).openFindings},
 		}},
 		{"Take away", []Binding{

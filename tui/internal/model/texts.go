@@ -31,9 +31,11 @@ func describeDelete(d *Delete) *document.Document {
 		text.Add(labelWidth, styled.Muted.Of("Fault"), styled.Gap(labelWidth-len("Fault")), styled.Plain.Of(timeline.Fault(d.Sequence, finding)), styled.Muted.Of("  "+finding.Rule))
 		field("Next", finding.Advice)
 		field("Related", relatedNames(finding))
+		if finding.Clause.Text == "" {
+			field("Expected", finding.Expected)
+		}
 		field("Spec", timeline.Clause(finding))
 		text.Field("", labelWidth, styled.Muted, finding.Clause.URL)
-		field("Expected", finding.Expected)
 	}
 	if len(d.Findings) == 0 {
 		field("Outcome", explainOutcome(d.Sequence))
@@ -109,7 +111,9 @@ func help(*Run) *document.Document {
 	for _, g := range groups() {
 		text.Section(g.title)
 		for _, binding := range g.bindings {
-			entry(strings.Join(binding.Keys, " "), binding.help)
+			if binding.help != "" {
+				entry(strings.Join(binding.Keys, " "), binding.help)
+			}
 		}
 	}
 	text.Section("Filters")

@@ -119,19 +119,19 @@ func (l Line) Cut(offset int) (before, after Line) {
 // Toned returns the line's text in a single tone.
 func (l Line) Toned(tone Tone) Line { return Line{{l.String(), tone}} }
 
-// fitting returns how many bytes fit in width cells, and the last offset among them that follows a space.
-func (l Line) fitting(width int) (bytes, afterSpace int) {
+// fitting returns how many bytes fit in width cells, and the last offset among them that follows a space or a slash.
+func (l Line) fitting(width int) (bytes, afterWord int) {
 	for _, span := range l {
 		for glyph, cells := range span.Glyphs() {
 			if width -= cells; width < 0 {
-				return bytes, afterSpace
+				return bytes, afterWord
 			}
-			if bytes += len(glyph); glyph == " " {
-				afterSpace = bytes
+			if bytes += len(glyph); glyph == " " || glyph == "/" {
+				afterWord = bytes
 			}
 		}
 	}
-	return bytes, afterSpace
+	return bytes, afterWord
 }
 
 // Clip shortens the line to at most width cells, by putting "…" for its end.
@@ -171,10 +171,10 @@ func (l Line) Wrap(width, hang int) []Line {
 	hang = min(hang, width/2)
 	var rows []Line
 	for indent := 0; ; indent = hang {
-		bytes, afterSpace := l.fitting(width - indent)
+		bytes, afterWord := l.fitting(width - indent)
 		whole := bytes == l.Len()
-		if !whole && afterSpace > bytes*2/3 {
-			bytes = afterSpace
+		if !whole && afterWord > bytes*2/3 {
+			bytes = afterWord
 		}
 		var row Line
 		row, l = l.Cut(bytes)
