@@ -22,14 +22,14 @@ import (
 type sample struct {
 	analyze.Result
 	exchanges map[int]*trace.Exchange
-	labels    map[analyze.Label]*analyze.Label
+	labels    map[string]*analyze.Label
 }
 
 func newSample() *sample {
 	return &sample{
 		Result:    analyze.Result{Began: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)},
 		exchanges: map[int]*trace.Exchange{},
-		labels:    map[analyze.Label]*analyze.Label{},
+		labels:    map[string]*analyze.Label{},
 	}
 }
 
@@ -46,11 +46,12 @@ func (s *sample) step(sequence *analyze.Sequence, second int, role analyze.Role,
 	if role == analyze.RoleDelete {
 		label.Method, label.Operation = "DELETE", "DELETE"
 	}
-	if s.labels[label] == nil {
-		s.labels[label] = &label
+	key := label.Method + label.Target
+	if s.labels[key] == nil {
+		s.labels[key] = &label
 	}
 	id, at := second+1, time.Duration(second)*time.Second
-	s.Calls = append(s.Calls, analyze.Call{Label: s.labels[label], ID: int32(id), Start: at, End: at + 80*time.Millisecond, Status: int16(status)})
+	s.Calls = append(s.Calls, analyze.Call{Label: s.labels[key], ID: int32(id), Start: at, End: at + 80*time.Millisecond, Status: int16(status)})
 	s.exchanges[id] = &trace.Exchange{
 		ID:      id,
 		Request: trace.Request{Method: label.Method, URL: "https://cloud.example" + sequence.Resource, Header: trace.Header{{Name: "Authorization", Value: trace.Mask}}},

@@ -35,7 +35,7 @@ func (w *window) drawTimeline(area image.Rectangle, page *model.Timeline, open f
 	w.frame(area, f)
 
 	findings := findingRows(page, area)
-	stepRows := min(max(page.Len(), 1)+remarks(d)+1, max(content.Dy()*2/5, content.Dy()-len(findings)-1))
+	stepRows := min(max(page.Len(), 1)+remarks(d)+1, max(content.Dy()/2, content.Dy()-len(findings)-1))
 	above, below := split(content, min(len(findings), content.Dy()-stepRows-1))
 	divider, steps := split(below, 1)
 	w.printAll(above, findings)

@@ -62,6 +62,7 @@ func newRootCommand() *cobra.Command {
 		newRecordCommand(),
 		newDemoCommand(),
 		newAnalyzeCommand(),
+		newViewCommand(),
 		newReportCommand(),
 		newRulesCommand(),
 		newCACommand(),

@@ -173,7 +173,7 @@ func (l Line) Wrap(width, hang int) []Line {
 	for indent := 0; ; indent = hang {
 		bytes, afterWord := l.fitting(width - indent)
 		whole := bytes == l.Len()
-		if !whole && afterWord > bytes*2/3 {
+		if !whole && afterWord > bytes/3 {
 			bytes = afterWord
 		}
 		var row Line

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"reflect"
+	"syscall"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/redact"
+	"github.com/deletetrace/deletetrace/internal/report"
+	"github.com/deletetrace/deletetrace/store"
+	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/tui"
+)
+
+// followInterval is the pause between looks at a recording that is still being written.
+const followInterval = 250 * time.Millisecond
+
+func newViewCommand() *cobra.Command {
+	var terraformOutput string
+	cmd := &cobra.Command{
+		Use:   "view [FILE]",
+		Short: "Browse the deletes of a run in the terminal, live or afterwards",
+		Long: `Browse the deletes of a run in the terminal: findings, timelines, a waterfall, and every exchange.
+
+FILE is anything that analyze reads. Without it, the newest recording in this folder is used.
+A recording that is still being written is followed. Press ? for the keys, and q to quit.`,
+		Example: `  deletetrace view
+  deletetrace view debug.log --terraform-output console.txt`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runView(cmd, args, terraformOutput) },
+	}
+	addTerraformOutputFlag(cmd, &terraformOutput)
+	return cmd
+}
+
+func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
+	const instead = "; use 'deletetrace analyze' to print the verdict"
+	if terminalWidth(cmd.OutOrStdout()) == 0 {
+		return errors.New("view needs a terminal" + instead)
+	}
+	name, source, err := openInput(cmd, args, terraformOutput)
+	if err != nil {
+		return err
+	}
+	v := &viewedRun{shelf: store.Keep(source), analyzer: analyze.New()}
+	result, err := v.refresh()
+	if err != nil {
+		return err
+	}
+	// The screen takes its keys from the controlling terminal, so standard input is free for the file.
+	screen, err := tcell.NewScreen()
+	if err == nil {
+		err = screen.Init()
+	}
+	if err != nil {
+		return fmt.Errorf("view cannot drive this terminal (%w)"+instead, err)
+	}
+
+	if name == "-" {
+		name = "standard input"
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	level := redact.Default
+	if result.Run.Format == "recording" { // redacted when it was written, as far as its user wanted
+		level = redact.FullBodies
+	}
+	fetch := func(id int) (*trace.Exchange, error) {
+		exchange, err := v.shelf.Exchange(id)
+		if err != nil {
+			return nil, err
+		}
+		return redact.Exchange(exchange, level), nil
+	}
+	err = tui.Run(ctx, screen, tui.Subject{Name: filepath.Base(name), Result: result, Next: v.next, Fetch: fetch, Report: v.report})
+	for _, path := range v.reports {
+		cmd.PrintErrln("Wrote", path)
+	}
+	return err
+}
+
+// A viewedRun is the analysis of a run that may still grow, and its raw exchanges.
+type viewedRun struct {
+	shelf    *store.Shelf
+	analyzer *analyze.Analyzer
+	// facts are those of the last result, or nil when that is out of date.
+	facts *trace.Run
+	// reports are the paths written. They are told again at the end, as the screen is then wiped.
+	reports []string
+}
+
+// Scan implements trace.Source, and notes whether anything came.
+func (v *viewedRun) Scan(each func(*trace.Exchange)) (trace.Run, error) {
+	return v.shelf.Scan(func(exchange *trace.Exchange) {
+		v.facts = nil
+		each(exchange)
+	})
+}
+
+// refresh reads what is new, and returns nil if the last result still holds.
+func (v *viewedRun) refresh() (*analyze.Result, error) {
+	facts, err := v.analyzer.Scan(v)
+	if err != nil {
+		v.facts = nil // so that the next good scan is passed on, and clears the error
+		return nil, err
+	}
+	if reflect.DeepEqual(v.facts, &facts) {
+		return nil, nil
+	}
+	v.facts = &facts
+	return v.analyzer.Result(facts), nil
+}
+
+func (v *viewedRun) next(ctx context.Context) (*analyze.Result, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(followInterval):
+		}
+		if result, err := v.refresh(); result != nil || err != nil {
+			return result, err
+		}
+	}
+}
+
+func (v *viewedRun) report(result *analyze.Result, sequence *analyze.Sequence) (string, error) {
+	built, err := report.Build(result, v.shelf.Exchange, report.Options{Sequences: []*analyze.Sequence{sequence}, Version: buildVersion()})
+	if err != nil {
+		return "", err
+	}
+	path := report.FreePath(time.Now())
+	if err := built.Save(path); err != nil {
+		return "", err
+	}
+	v.reports = append(v.reports, path)
+	return path, nil
+}
