@@ -9,9 +9,12 @@ import (
 
 // AWS gives its identifiers any name at all, so there the table of operations decides what stays.
 
-// containersOf lists, in lower case, the fields that lead to an operation's identifiers and states.
-func containersOf(op *awsapi.Operation) []string {
-	var names []string
+// containers lists, in lower case, the fields that lead to the operation's identifiers and states.
+func (r *redactor) containers() []string {
+	if r.containerNames != nil {
+		return r.containerNames
+	}
+	op, names := r.call.Op, []string{}
 	add := func(path string) {
 		if path != "" {
 			names = append(names, strings.Split(strings.ToLower(path), "/")...)
@@ -25,22 +28,24 @@ func containersOf(op *awsapi.Operation) []string {
 			add(path[:max(0, strings.LastIndexByte(path, '/'))])
 		}
 	}
+	r.containerNames = names
 	return names
 }
 
 func (r *redactor) awsZoneOf(at place) zone {
 	zone := r.zoneOf(at)
+	freeForm := awsapi.IsFreeForm(at.name)
 	switch {
-	case at.around >= inFreeForm:
+	case at.around >= inFreeForm, at.around == inFilter:
 		return zone
-	case awsapi.IsFreeForm(at.name) && at.around != inFilter:
-		return inFreeForm
 	case at.around == ordinary && at.depth <= 2 && !r.inRequest && awsapi.IsFailureList(at.name):
 		return inError
-	case zone < inSettings:
+	case zone < inSettings && !freeForm:
 		return zone
-	case at.around < inSettings && slices.Contains(containersOf(r.call.Op), strings.ToLower(at.name)):
-		return at.around // a list called Secrets or Settings, which is what the call is about
+	case at.around < inSettings && slices.Contains(r.containers(), strings.ToLower(at.name)):
+		return at.around // a list called Secrets or Parameters, which is what the call is about
+	case freeForm:
+		return max(zone, inFreeForm)
 	case zone == inFreeForm && at.role != pairValue:
 		return inSettings
 	}

@@ -41,6 +41,8 @@ type redactor struct {
 	full      bool
 	inRequest bool
 	echoes    echoes
+	// containerNames caches containers.
+	containerNames []string
 	// failed is set when the reply's own status says that an operation failed.
 	failed bool
 	// harmlessPair is set when the last value was the name in a pair, and not that of a secret.

@@ -45,8 +45,8 @@ var (
 		pairKey:    `key`,
 		pairValue:  `value values`,
 		filter:     `filter filters prefix delimiter`,
-		settings:   `item definition template settings options context config extensions`,
-		freeForm:   `env data tag tagset taglist metadata input output content body document args command`,
+		settings:   `item output definition template settings options context config extensions`,
+		freeForm:   `env data tag tagset taglist metadata input content body document args command`,
 		credential: `sig sas pwd pass pin psk auth jwt otp plaintext`,
 	}
 	nameEndings = map[role]string{

@@ -57,7 +57,7 @@ var replies = []struct {
 	status        int
 	body          string
 }{
-	{"resource", site, 200, `{"id":"` + siteID + `","name":"shop","type":"Microsoft.Web/sites","location":"West Europe","size":«3»,
+	{"resource", site, 200, `{"id":"` + siteID + `","name":"shop","type":"Microsoft.Web/sites","location":"West US 2","size":«3»,
 		"properties":{"provisioningState":"Deleting","enabled":true,"none":null,"empty":"","created":"2026-03-02T09:00:00Z",
 		"farm":"/subscriptions/s/resourceGroups/g","motto":"«x»","name":"«x»","message":"«x»","status":"«x1y2»","adminPassword":"‹x›"}}`},
 	{"free-form maps", site, 200, `{"tags":{"id":"«` + siteID + `»","name":"«x»","status":"«x»","on":«true»,"token":"‹x›"},
@@ -78,6 +78,7 @@ var replies = []struct {
 		<cidr>«x»</cidr><tagSet><item><key>«id»</key><value>«x»</value></item></tagSet><userData><![CDATA[‹x›]]></userData><none/></item></set><!--«x»--></R>`},
 	{"failed item", ec2, 200, `<R><unsuccessful><item><resourceId>a</resourceId><error><code>X.Y</code><message>a &amp; b</message></error></item></unsuccessful></R>`},
 	{"parameter", "POST https://ssm.eu-west-1.amazonaws.com/ AmazonSSM.GetParameter", 200, `{"Parameter":{"Name":"/a","Value":"‹x›"}}`},
+	{"parameters", "POST https://ssm.eu-west-1.amazonaws.com/ AmazonSSM.DescribeParameters", 200, `{"Parameters":[{"Name":"/a","Description":"‹x›"}]}`},
 	{"function", "GET https://lambda.eu-west-1.amazonaws.com/2015-03-31/functions/a", 200,
 		`{"Configuration":{"FunctionName":"a","State":"Active","Environment":{"Variables":{"FunctionName":"«x»"}}}}`},
 	{"bucket listing", "GET https://b.s3.amazonaws.com/?list-type=2", 200, `<R><Prefix>a/</Prefix><IsTruncated>false</IsTruncated><Contents><Key>a/b c</Key></Contents></R>`},
