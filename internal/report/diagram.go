@@ -37,7 +37,7 @@ func (pen *illustrator) draw(s *analyze.Sequence) (d diagram, elsewhere []transc
 	evidence := decisive(s)
 	drawn := map[int]bool{}
 	for _, party := range append([]*analyze.Sequence{s}, relatedTo(s)...) {
-		d.Lanes = append(d.Lanes, party.Short)
+		d.Lanes = append(d.Lanes, party.Title())
 		own := len(d.Lanes)
 		for _, row := range pen.timeline(party) {
 			a := arrow{Row: row, Time: pen.offset(row.At + party.Start - s.Start), Lane: own, Other: party != s}

@@ -106,8 +106,8 @@ func (r *Report) receipts(s *analyze.Sequence) (all []receipt) {
 		e := r.exchange(number)
 		request := cmp.Or(headerOf(e, "X-Ms-Request-Id", "X-Amzn-Requestid", "X-Amz-Request-Id", "X-Request-Id", "Request-Id", "X-Clv-Request-Id"), idInBody(e.Response.Body.Text))
 		correlation := headerOf(e, "X-Ms-Correlation-Request-Id", "Transaction-Id", "X-Correlation-Id", "X-Amz-Id-2", "Client-Request-Id")
-		if found := (receipt{number, utc(e.Start), clip(request, 120), clip(correlation, 120)}); found != (receipt{Number: number}) {
-			all = append(all, found)
+		if request != "" || correlation != "" {
+			all = append(all, receipt{number, utc(e.Start), clip(request, 120), clip(correlation, 120)})
 		}
 	}
 	return all

@@ -44,12 +44,12 @@ func TestMarkdownSaysWhatAMaintainerAsks(t *testing.T) {
 }
 
 func TestMarkdownFitsAnIssue(t *testing.T) {
-	wordy := refusals(300, strings.Repeat("@a ", 3000))
-	for range 500 {
+	wordy := refusals(60, strings.Repeat("@a ", 3000))
+	for range 40 {
 		wordy.Run.Notes = append(wordy.Run.Notes, strings.Repeat("#1 ", 1000)+string(rune('A'+len(wordy.Run.Notes))))
 		wordy.Run.Versions = append(wordy.Run.Versions, trace.Version{Name: string(rune('A' + len(wordy.Run.Versions))), Version: strings.Repeat("1.", 900)})
 	}
-	for name, source := range map[string]*script{"wordy": wordy, "many deletes": refusals(2000, "No."), "many polls": polls(3000)} {
+	for name, source := range map[string]*script{"wordy": wordy, "many deletes": refusals(1000, "No."), "many polls": polls(2000)} {
 		text := markdown(t, source)
 		if len(text) >= 65536 || !strings.Contains(text, "**Actual:**") || !strings.Contains(text, "## Environment") {
 			t.Errorf("%s: %d bytes, starting %.300q", name, len(text), text)

@@ -33,6 +33,9 @@ func (r *Report) title() string {
 	if worst.API.Service != "" {
 		title += " (" + clip(worst.API.Service, 60) + ")"
 	}
+	if len(r.picked) > 1 && r.picked[1].Severity() >= analyze.Warning {
+		title += ", and other deletes"
+	}
 	return title
 }
 
@@ -143,6 +146,13 @@ type passage struct {
 }
 
 func passages(advice string) (all []passage) {
+	// Rules word their advice for someone who has no report yet.
+	advice = strings.NewReplacer(
+		"Run deletetrace report, and file it", "File this report",
+		"run deletetrace report, and file it", "file this report",
+		"run deletetrace report and file it", "file this report",
+		"run deletetrace report and ", "",
+	).Replace(advice)
 	var indent string
 	for line := range strings.Lines(clipLines(advice, 4000)) {
 		text := strings.TrimRight(line, " \n")
@@ -163,7 +173,7 @@ func utc(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format("2006-01-02T15:04:05.999Z")
+	return t.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
 func count(n int, noun string) string {
