@@ -1,6 +1,7 @@
 package har
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func (s *scanner) entry() *trace.Exchange {
 
 	e.Request.Body = sent.body(e.Request.Header)
 	e.Response.Body = received.body(e.Response.Header)
-	if status := e.Response.Status; e.Request.Method == "HEAD" || status == 0 || status == 204 || status == 304 {
+	if status := e.Response.Status; e.Request.Method == http.MethodHead || status == 0 || status == http.StatusNoContent || status == http.StatusNotModified {
 		e.Response.Body = trace.NewBody(e.Response.Body.Text)
 	}
 	e.Failure = failureOf(&e)

@@ -24,7 +24,10 @@ func (t *tokens) members() iter.Seq[[]byte] {
 		if !t.enter('{') {
 			return
 		}
-		for t.more('}') && yield(t.unquote(t.value())) {
+		for t.more('}') {
+			if !yield(t.bytes()) {
+				return
+			}
 		}
 	}
 }

@@ -32,7 +32,7 @@ func NewWriter(w io.Writer, version string, run trace.Run) *Writer {
 	writer := &Writer{w: bufio.NewWriter(w), separator: "\n"}
 	writer.put(`{"log":{"version":"1.2","creator":`, trace.Version{Name: "deletetrace", Version: version})
 	writer.put(`,"_deletetrace":`, logFacts{Version: factsVersion, Run: run})
-	writer.w.WriteString(`,"entries":[`)
+	writer.text(`,"entries":[`)
 	return writer
 }
 
@@ -44,16 +44,20 @@ func (w *Writer) Add(e *trace.Exchange, address string) {
 
 // Close ends the HAR, and returns the first error that writing it met.
 func (w *Writer) Close() error {
-	if w.err != nil {
+	if w.text("\n]}}\n"); w.err != nil {
 		return w.err
 	}
-	w.w.WriteString("\n]}}\n")
 	return w.w.Flush()
 }
 
-func (w *Writer) put(before string, value any) {
+func (w *Writer) text(text string) {
 	if w.err == nil {
-		w.w.WriteString(before)
+		_, w.err = w.w.WriteString(text)
+	}
+}
+
+func (w *Writer) put(before string, value any) {
+	if w.text(before); w.err == nil {
 		w.err = json.MarshalWrite(w.w, value, jsontext.AllowInvalidUTF8(true))
 	}
 }
