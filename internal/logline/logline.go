@@ -1,5 +1,5 @@
 // Package logline recovers the line that Terraform printed from what CI systems, wrappers and
-// terminals made of it. It does not allocate, since it sees every line of very large logs.
+// terminals made of it. It hardly ever allocates, since it sees every line of very large logs.
 package logline
 
 import "bytes"
@@ -12,10 +12,18 @@ type Line struct {
 	Unit []byte
 }
 
+const longLine = 32 << 10
+
+var noBreakSpace = []byte("\u00a0")
+
 // Clean strips a raw line, which it overwrites.
 func Clean(raw []byte) Line {
 	raw = uncolour(raw)
-	for len(raw) > 0 && (raw[len(raw)-1] == '\n' || raw[len(raw)-1] == '\r') {
+	if bytes.Contains(raw, noBreakSpace) { // from a web page
+		raw = bytes.ReplaceAll(raw, noBreakSpace, []byte(" "))
+	}
+	// Consoles pad lines with spaces. A very long line can be a piece of a longer one, and keeps its own.
+	for n := len(raw); n > 0 && (raw[n-1] == '\n' || raw[n-1] == '\r' || n < longLine && (raw[n-1] == ' ' || raw[n-1] == '\t')); n-- {
 		raw = raw[:len(raw)-1]
 	}
 	line := Line{Text: raw}

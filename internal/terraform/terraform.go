@@ -4,14 +4,12 @@
 package terraform
 
 import (
-	"bufio"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -71,15 +69,8 @@ func NewParser(now func() time.Time) *Parser {
 	return &Parser{now: now, rounds: map[string]*round{}, ids: map[resource]string{}}
 }
 
-// Read parses saved output, gzipped or not, in UTF-8 or in UTF-16 with a byte order mark.
-func Read(file io.Reader) (_ []trace.TerraformEvent, _ []trace.Version, err error) {
-	buffered := bufio.NewReader(file)
-	var r io.Reader = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		if r, err = gzip.NewReader(buffered); err != nil {
-			return nil, nil, err
-		}
-	}
+// Read parses saved output, in UTF-8 or in UTF-16 with a byte order mark.
+func Read(r io.Reader) ([]trace.TerraformEvent, []trace.Version, error) {
 	p := NewParser(nil)
 	s := p.Stream()
 	if _, err := io.Copy(s, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"compress/gzip"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -207,16 +206,6 @@ func TestSavedOutputReadsTheSame(t *testing.T) {
 		if got := read(t, saved); got != c.want[1:] {
 			t.Fatalf("%s behind %q: got\n%s\nwant%s", c.name, prefix, got, c.want)
 		}
-	}
-}
-
-func TestGzippedOutput(t *testing.T) {
-	var packed strings.Builder
-	w := gzip.NewWriter(&packed)
-	fmt.Fprint(w, outputs[0].output)
-	w.Close()
-	if got := read(t, packed.String()); got != outputs[0].want[1:] {
-		t.Errorf("got\n%s", got)
 	}
 }
 

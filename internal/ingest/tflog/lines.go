@@ -74,7 +74,7 @@ func (l *lines) fills(line []byte) bool {
 
 // prefixOf returns the shape of a line's CI prefix, which its fragments repeat.
 func (l *lines) prefixOf(line []byte) string {
-	line = bytes.TrimRight(line, "\r\n")
+	line = bytes.TrimRight(line, " \t\r\n")
 	l.probe = append(l.probe[:0], line...)
 	return shapeOf(line[:len(line)-len(logline.Clean(l.probe).Text)])
 }
@@ -153,7 +153,7 @@ func shapeOf(prefix []byte) string {
 
 // cutShape removes a prefix of the given shape. On an empty line it can have lost its last spaces.
 func cutShape(text []byte, shape string) []byte {
-	if n := min(len(text), len(shape)); logline.Matches(text, shape[:n]) && strings.Trim(shape[n:], " ") == "" {
+	if n := min(len(text), len(shape)); logline.Matches(text, shape[:n]) && strings.TrimSpace(shape[n:]) == "" {
 		return text[n:]
 	}
 	return text

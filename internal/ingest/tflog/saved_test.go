@@ -65,6 +65,11 @@ var stages = [][]saving{
 		{"Windows", func(log string) string {
 			return regexp.MustCompile(`(terraform-provider-\w+_v[\d.]+)(_x5)?`).ReplaceAllString(log, "${1}_x5.exe")
 		}},
+		{"padding", eachLine(func(_ int, line string) string { return line + "  " })},
+		{"no-break spaces", eachLine(func(_ int, line string) string {
+			text := strings.TrimLeft(line, " ")
+			return strings.Repeat("\u00a0", len(line)-len(text)) + text
+		})},
 		{"no trailing spaces", eachLine(func(_ int, line string) string { return strings.TrimRight(line, " \r") })},
 	},
 	{
