@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/analyze/httpapi"
 )
 
 // An obstruction is why a delete was refused, as far as the run shows.
@@ -56,6 +57,9 @@ const (
 func (b blocker) title() string {
 	if b.resource != nil {
 		return cmp.Or(b.resource.title(), b.name)
+	}
+	if strings.HasPrefix(b.name, "/") {
+		return httpapi.Tail(b.name)
 	}
 	return b.name
 }

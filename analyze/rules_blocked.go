@@ -87,11 +87,11 @@ func (d *deletion) tieWords() string {
 		left := slices.DeleteFunc(slices.Clone(o.suspects), func(b blocker) bool { return b.resource == nil || b.resource.owner != o.blockers[0].resource })
 		return fmt.Sprintf(" What is left of it: %s.", titles(left))
 	case contained:
-		return " The error names nothing; a read shows it inside this resource."
+		return " The error does not name it, but a read shows that it was inside."
 	case refers:
-		return " The error names nothing; a read shows that it uses this resource."
+		return " The error does not name it, but a read shows that it used this resource."
 	case ofTheKind:
-		return " The error names nothing, but says that something of that kind is in the way."
+		return " The error does not name it, but blames something of its kind."
 	}
 	return ""
 }

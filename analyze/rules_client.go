@@ -121,11 +121,8 @@ var deleteNotAwaited = Rule{
 				collision = d.lastSeenPending()
 			}
 		}
-		looks := d.clientLooks
-		if collision != d.refusedCreate {
-			looks-- // that was the create's own check
-		}
-		if !collision.happened() || d.clientKnew.happened() || looks > 0 || d.racedByCreate() {
+		// One look can be the create's own check.
+		if !collision.happened() || d.clientKnew.happened() || d.clientPolls > 0 || d.clientLooks > 1 || d.racedByCreate() {
 			return nil
 		}
 		f := &Finding{

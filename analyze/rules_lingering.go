@@ -246,9 +246,9 @@ func (d *deletion) racingCreate() step {
 	switch {
 	case !create.happened() || !d.accepted.happened() || d.q.precedes(d.clientKnew, create):
 		return step{}
-	case !d.q.precedes(d.accepted, create) || d.clientLook.number > create.number && d.progress.last.number > create.number:
+	case !d.q.precedes(d.accepted, create):
 		return create
-	case create == d.refusedCreate && d.nameWasTaken() && d.clientLook.happened():
+	case d.clientLook.number > create.number && (d.progress.last.number > create.number || d.nameWasTaken()):
 		return create
 	}
 	return step{}

@@ -213,7 +213,7 @@ var wrongStatusClass = Rule{
 	Severities: "Error if the delete never got through, else warning.",
 	Fault:      Service,
 	Expected:   "A refusal is a 4xx, and a resource that is gone is not found.",
-	Advice:     "Clients retry a 5xx as if it were an outage, and cannot tell a 403 from lost access. " + adviceReportToService,
+	Advice:     "Check the resource by other means: a client cannot tell such an answer from an outage or lost access. " + adviceReportToService,
 	Example:    []string{"DELETE resource_groups/4e8a  500 NOT_EMPTY  ×11"},
 	Clauses:    Clauses{ARM: armRefusalIs4xx, IBM: ibmConflictIs409},
 	check: func(d *deletion) *Finding {
@@ -223,6 +223,7 @@ var wrongStatusClass = Rule{
 				Severity: d.endedBadly(),
 				Summary: fmt.Sprintf("%s refused the delete for a known reason (%s), and sent that as %d, which means a fault of its own.",
 					d.provider(), refusal.Problem.Code, d.q.call(refusal).Status),
+				Advice:    "Clients retry a 5xx as if it were an outage. " + adviceReportToService,
 				Offending: refusal.number, Remark: "should be 409",
 			}
 		}

@@ -14,7 +14,7 @@ const shortestShown = 50 * time.Millisecond
 
 // FormatDuration spells a duration as findings and timelines do: "0s", "0.4s", "45s", "30m00s", "1h02m".
 func FormatDuration(d time.Duration) string {
-	if d < 0 {
+	if d <= -shortestShown {
 		return "-" + FormatDuration(-d)
 	}
 	seconds := int(d.Round(time.Second).Seconds())

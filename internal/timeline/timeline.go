@@ -21,6 +21,8 @@ type Row struct {
 	// Exchanges holds the folded exchanges' numbers, ascending.
 	Exchanges []int
 	Probe     bool
+	// Related is set on a step of another resource's delete. Its At can be negative.
+	Related bool
 	// Evidence is set when a finding cites one of the exchanges, and Remark when it points at one.
 	Evidence bool
 	Remark   string
@@ -46,10 +48,45 @@ func Rows(result *analyze.Result, sequence *analyze.Sequence) []Row {
 		row.Exchanges = []int{step.Exchange}
 		rows = append(rows, row)
 	}
+	rows = append(rows, relatedRows(result, sequence)...)
+	slices.SortStableFunc(rows, func(a, b Row) int { return a.Exchanges[0] - b.Exchanges[0] })
 	for i := range rows {
 		rows[i].mark(sequence.Findings)
 	}
 	return rows
+}
+
+// relatedRows returns the steps of other deletes that the findings cite, so that the cause is in view.
+func relatedRows(result *analyze.Result, sequence *analyze.Sequence) (rows []Row) {
+	for _, finding := range sequence.Findings {
+		for _, exchange := range finding.Evidence {
+			_, own := stepOf(sequence, exchange)
+			for _, related := range finding.Related {
+				if own || related.Sequence == nil {
+					continue
+				}
+				if step, found := stepOf(related.Sequence, exchange); found {
+					row := newRow(result, related.Sequence, step)
+					row.At += related.Sequence.Start - sequence.Start
+					row.Exchanges, row.Related = []int{exchange}, true
+					if step.Role == analyze.RolePoll {
+						row.Target = "operation of " + related.Sequence.Short
+					}
+					rows = append(rows, row)
+					break
+				}
+			}
+		}
+	}
+	return rows
+}
+
+func stepOf(sequence *analyze.Sequence, exchange int) (analyze.Step, bool) {
+	i, found := slices.BinarySearchFunc(sequence.Steps, exchange, func(s analyze.Step, n int) int { return s.Exchange - n })
+	if !found {
+		return analyze.Step{}, false
+	}
+	return sequence.Steps[i], true
 }
 
 func newRow(result *analyze.Result, sequence *analyze.Sequence, step analyze.Step) Row {

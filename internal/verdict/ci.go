@@ -87,11 +87,11 @@ func detail(s *analyze.Sequence, f analyze.Finding) string {
 // GitHub writes a workflow annotation for each finding, and for each input that could not be read.
 // Each is one line, whatever the recorded text holds.
 func GitHub(w io.Writer, runs []Run, verbose bool) error {
-	message := strings.NewReplacer("%", "%25", "\n", "%0A", "##[", "## [")
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", "## [")
+	message := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	out := bufio.NewWriter(w)
 	annotate := func(level, title, text string) {
-		fmt.Fprintf(out, "::%s title=%s::%s\n", level, property.Replace(printable.Line(title)), message.Replace(text))
+		fmt.Fprintln(out, ciCommands.Replace("::"+level+" title="+property.Replace(printable.Line(title))+"::"+message.Replace(text)))
 	}
 	for _, run := range runs {
 		if run.Err != nil {

@@ -43,6 +43,9 @@ func styleOf(severity analyze.Severity) style {
 	return [...]style{green, dim, yellow, red}[severity]
 }
 
+// ciCommands breaks up what CI runners take for commands in a job's output, wherever it stands in a line.
+var ciCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[", "##teamcity[", "## teamcity[")
+
 // A page writes lines. All text reaches it through paint, which makes it safe for a terminal.
 type page struct {
 	Options
@@ -58,7 +61,7 @@ func newPage(w io.Writer, options Options) *page {
 }
 
 func (p *page) paint(s style, text string) string {
-	text = printable.Line(text)
+	text = ciCommands.Replace(printable.Line(text))
 	if !p.Color || s == plain || text == "" {
 		return text
 	}
@@ -67,7 +70,11 @@ func (p *page) paint(s style, text string) string {
 
 // line writes painted parts. Errors surface in Flush.
 func (p *page) line(parts ...string) {
-	_, _ = p.out.WriteString(strings.TrimRight(strings.Join(parts, ""), " "))
+	text := strings.TrimRight(strings.Join(parts, ""), " ")
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, "::", ": :", 1) // GitHub Actions would run it
+	}
+	_, _ = p.out.WriteString(text)
 	_ = p.out.WriteByte('\n')
 }
 
@@ -100,8 +107,11 @@ func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(width-uniseg.StringWidth(text), 0))
 }
 
-// shorten keeps the end of a name, which is what tells resources apart.
+// shorten keeps the end of a name, which is what tells resources apart, and drops its kind first.
 func shorten(text string, width int) string {
+	if len(text) > width {
+		text = text[strings.LastIndexAny(strings.TrimRight(text, "/ "), "/ ")+1:]
+	}
 	if runes := []rune(text); len(runes) > width {
 		return "…" + string(runes[len(runes)-width+1:])
 	}

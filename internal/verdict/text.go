@@ -112,7 +112,7 @@ func (p *page) timeline(result *analyze.Result, s *analyze.Sequence) {
 			if row.Probe {
 				row.Operation = "probe " + row.Operation
 			}
-			row.Target = shorten(row.Target, p.Width/3)
+			row.Target = shorten(row.Target, p.Width*3/10)
 			if n := len(row.Exchanges); n > 1 {
 				row.Answer += fmt.Sprint("  ×", n)
 			}
@@ -126,16 +126,23 @@ func (p *page) timeline(result *analyze.Result, s *analyze.Sequence) {
 			}
 			continue
 		}
-		at := analyze.FormatDuration(max(row.At, 0))
+		at := analyze.FormatDuration(row.At)
 		if result.Run.Clock == trace.NoClock {
 			at = fmt.Sprint("#", row.Exchanges[0])
 		}
 		text := fmt.Sprintf("%s  %s  %s", pad(row.Operation, operationWidth), pad(row.Target, targetWidth), row.Answer)
-		remark := ""
-		if row.Remark != "" {
-			remark = "  ← " + row.Remark
+		const indent = 11
+		line := p.paint(dim, fmt.Sprintf("%*s  ", indent-2, at)) + p.paint(plain, text)
+		remark := p.paint(styleOf(s.Severity()), row.Remark)
+		switch {
+		case row.Remark == "":
+			p.line(line)
+		case indent+uniseg.StringWidth(text+"  ← "+row.Remark) <= p.Width:
+			p.line(line, "  ← ", remark)
+		default:
+			p.line(line)
+			p.line(strings.Repeat(" ", max(min(indent+operationWidth+targetWidth+4, p.Width-len(row.Remark)-2), indent)), "↑ ", remark)
 		}
-		p.line(p.paint(dim, fmt.Sprintf("%9s  ", at)), p.paint(plain, text), p.paint(styleOf(s.Severity()), remark))
 	}
 }
 
@@ -204,7 +211,7 @@ func Worst(result *analyze.Result) (worst analyze.Severity) {
 
 // Alert words a finding in one line that is safe for a terminal.
 func Alert(s *analyze.Sequence, f analyze.Finding) string {
-	return printable.Line(fmt.Sprintf("%s %s: %s Fault: %s (%s).", timeline.Mark(s), s.Title(), f.Summary, f.Fault, f.Rule))
+	return ciCommands.Replace(printable.Line(fmt.Sprintf("%s %s: %s Fault: %s (%s).", timeline.Mark(s), s.Title(), f.Summary, f.Fault, f.Rule)))
 }
 
 func count(n int, noun string) string {

@@ -1,0 +1,185 @@
+package analyze_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/trace"
+)
+
+// A story is a short trace with its verdict, from testdata/rules/RULE.txt:
+//
+//	== faulty: what happens         or "healthy:", a look-alike on which RULE must not fire
+//	0 DELETE ~subnets/a -> 202 async
+//	10..60/10 probe GET op -> 200 {"status":"InProgress"}
+//	70-75 ec2 DeleteVpc VpcId=vpc-1 -> 400 !DependencyViolation It has dependencies.
+//	tf destroy-started ADDRESS ID
+//	run live
+//	=> NAME OUTCOME RULE:FAULT:SEVERITY...      one line for each sequence, in order
+//	says TEXT                                   must occur in a summary, an advice or a related resource
+//
+// Times are seconds. ~ starts the id of a network resource, and op, op2... are operation URLs.
+type story struct {
+	rule, title string
+	faulty      bool
+	exchanges   []*trace.Exchange
+	run         trace.Run
+	want, says  []string
+}
+
+const (
+	armHost    = "https://management.azure.com"
+	armGroup   = "/subscriptions/11111111-2222-3333-4444-555555555555/resourceGroups/rg"
+	armNetwork = armGroup + "/providers/Microsoft.Network/"
+	armOps     = armHost + "/subscriptions/11111111-2222-3333-4444-555555555555/providers/Microsoft.Network/locations/x/operations/"
+)
+
+var storyStart = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+
+func (s *story) Scan(each func(*trace.Exchange)) (trace.Run, error) {
+	for _, x := range s.exchanges {
+		each(x)
+	}
+	return s.run, nil
+}
+
+func loadStories(t testing.TB) (stories []*story) {
+	files, _ := filepath.Glob("testdata/rules/*.txt")
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, section := range strings.Split(string(text), "== ")[1:] {
+			s := parseStory(section)
+			s.rule = strings.TrimSuffix(filepath.Base(file), ".txt")
+			stories = append(stories, s)
+		}
+	}
+	return stories
+}
+
+func parseStory(text string) *story {
+	title, body, _ := strings.Cut(text, "\n")
+	s := &story{title: title, faulty: strings.HasPrefix(title, "faulty")}
+	for line := range strings.Lines(strings.NewReplacer("~~", armGroup, "~", armNetwork).Replace(body)) {
+		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
+		case "":
+		case "=>":
+			s.want = append(s.want, rest)
+		case "says":
+			s.says = append(s.says, rest)
+		case "run":
+			s.run.Live, s.run.Gaps, s.run.Probed = rest == "live", rest == "gaps", rest == "probed"
+			if rest == "noclock" {
+				s.run.Clock = trace.NoClock
+			}
+		case "tf":
+			f := append(strings.Fields(rest), "")
+			s.run.Terraform = append(s.run.Terraform, trace.TerraformEvent{Kind: trace.TerraformKind(f[0]), Address: f[1], ID: f[2], Reason: trace.TerraformReason(f[3])})
+		default:
+			s.addExchanges(word, rest)
+		}
+	}
+	return s
+}
+
+func seconds(text string) time.Duration {
+	n, _ := strconv.ParseFloat(text, 64)
+	return time.Duration(n * float64(time.Second))
+}
+
+func (s *story) addExchanges(when, line string) {
+	first, repeats, _ := strings.Cut(when, "..")
+	last, every, _ := strings.Cut(repeats, "/")
+	first, end, _ := strings.Cut(first, "-")
+	length := max(seconds(end)-seconds(first), 100*time.Millisecond)
+	for at := seconds(first); ; at += seconds(every) {
+		x := parseExchange(line)
+		x.ID, x.Start, x.End = len(s.exchanges)+1, storyStart.Add(at), storyStart.Add(at+length)
+		s.exchanges = append(s.exchanges, x)
+		if at+seconds(every) > seconds(last) || every == "" {
+			return
+		}
+	}
+}
+
+var awsVersions = map[string]string{"ec2": "2016-11-15", "iam": "2010-05-08", "elasticloadbalancing": "2012-06-01", "rds": "2014-10-31"}
+
+func parseExchange(line string) *trace.Exchange {
+	x := new(trace.Exchange)
+	line, x.Probe = strings.CutPrefix(line, "probe ")
+	line, x.Uncertain = strings.CutPrefix(line, "uncertain ")
+	request, response, _ := strings.Cut(line, " -> ")
+	words := append(strings.SplitN(request, " ", 3), "")
+	errorForm := `{"error":{"code":%q,"message":%q}}`
+	if version := awsVersions[words[0]]; version != "" {
+		x.Request = trace.Request{
+			Method: "POST", URL: "https://" + words[0] + ".us-east-1.amazonaws.com/",
+			Header: trace.Header{{Name: "Content-Type", Value: "application/x-www-form-urlencoded"}},
+			Body:   trace.NewBody("Action=" + words[1] + "&Version=" + version + "&" + words[2]),
+		}
+		errorForm = "<ErrorResponse><Error><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>"
+	} else {
+		x.Request = trace.Request{Method: words[0], URL: fullURL(words[1]), Body: trace.NewBody(words[2])}
+	}
+
+	status, body, _ := strings.Cut(response, " ")
+	if x.Response.Status, _ = strconv.Atoi(status); x.Response.Status == 0 {
+		x.Failure = trace.Failure(status)
+	}
+	word, rest, _ := strings.Cut(body, " ")
+	kind, link, _ := strings.Cut(word, "=")
+	if name := map[string]string{"async": "Azure-AsyncOperation", "location": "Location"}[kind]; name != "" {
+		if link == "" {
+			link = "op"
+		}
+		x.Response.Header, body = trace.Header{{Name: name, Value: fullURL(link)}}, rest
+	}
+	if code, isError := strings.CutPrefix(word, "!"); isError {
+		body = fmt.Sprintf(errorForm, code, rest)
+	}
+	if x.Response.Body = trace.NewBody(body); body == "cut" {
+		x.Response.Body = trace.Body{Text: `{"id":`, Size: 9000, Loss: trace.Cut}
+	}
+	return x
+}
+
+func fullURL(target string) string {
+	switch {
+	case strings.HasPrefix(target, "op"):
+		return armOps + target + "?api-version=2024-01-01&s=signature"
+	case strings.HasPrefix(target, "/"):
+		return armHost + target
+	}
+	return target
+}
+
+func judge(t testing.TB, source trace.Source) *analyze.Result {
+	result, err := analyze.Run(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// verdictOf spells a result as the => lines of a story do.
+func verdictOf(result *analyze.Result) (lines []string) {
+	for _, s := range result.Sequences {
+		words := []string{s.Short[strings.LastIndexAny(s.Short, "/ ")+1:], string(s.Outcome)}
+		var findings []string
+		for _, f := range s.Findings {
+			findings = append(findings, fmt.Sprintf("%s:%s:%s", f.Rule, f.Fault, f.Severity))
+		}
+		slices.Sort(findings)
+		lines = append(lines, strings.Join(append(words, findings...), " "))
+	}
+	return lines
+}
