@@ -3,6 +3,7 @@ module github.com/deletetrace/deletetrace
 go 1.26.0
 
 require (
+	github.com/aws/smithy-go/aws-http-auth v1.2.2 // indirect
 	github.com/creack/pty v1.1.24 // indirect
 	github.com/elazarl/goproxy v1.9.4 // indirect
 	github.com/fxamacker/cbor/v2 v2.10.0 // indirect

@@ -1,0 +1,274 @@
+package probe
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/deletetrace/deletetrace/fixtures/cloud"
+)
+
+func TestIgnoredOperationIsPolledToItsEnd(t *testing.T) {
+	for want, script := range map[string]cloud.ARMDelete{
+		"failed operation-failed":                {Takes: 20 * time.Second, Fails: true},
+		"still-exists still-exists-after-delete": {Takes: 20 * time.Second, Lingers: cloud.Forever},
+	} {
+		simulate(t, func(r *rig) {
+			start := time.Now()
+			url, _ := r.deleteARM("ip", script)
+			repeat(10*time.Second, 30*time.Minute, func() { r.call("GET", url) })
+			if waited := r.exit(); waited > 0 {
+				r.Errorf("waited %s", waited)
+			}
+			polls := r.wantProbes("operationStatuses", len(r.probes("")))
+			if late := polls[len(polls)-1].End.Sub(start) - script.Takes; late < 0 || late > pollInterval {
+				r.Errorf("the end was seen after %s", late)
+			}
+			r.wantVerdict(want)
+		})
+	}
+}
+
+func TestClientThatDoesItAllNeedsNoProbe(t *testing.T) {
+	simulate(t, func(r *rig) {
+		url, accepted := r.deleteARM("ip", cloud.ARMDelete{Takes: 295 * time.Second})
+		repeat(10*time.Second, 5*time.Minute, func() { r.call("GET", accepted.Header.Get("Location")) })
+		r.call("GET", url)
+		time.Sleep(time.Hour)
+		r.exit()
+		r.wantProbes("", 0)
+		r.wantNoNote("")
+	})
+}
+
+func TestOperationIsTakenOverFromAClientThatStops(t *testing.T) {
+	simulate(t, func(r *rig) {
+		_, accepted := r.deleteARM("ip", cloud.ARMDelete{Takes: time.Minute, Fails: true})
+		r.call("GET", accepted.Header.Get("Azure-AsyncOperation"))
+		time.Sleep(5 * time.Minute)
+		r.wantProbes("", 1)
+	})
+}
+
+func TestGhostIsCaughtAfterTheClientHasExited(t *testing.T) {
+	simulate(t, func(r *rig) {
+		_, accepted := r.deleteARM("ip", cloud.ARMDelete{Takes: 3 * time.Second, Lingers: cloud.Forever})
+		repeat(2*time.Second, 4*time.Second, func() { r.call("GET", accepted.Header.Get("Azure-AsyncOperation")) })
+		if waited := r.exit(); waited > 30*time.Second {
+			r.Errorf("waited %s", waited)
+		}
+		r.wantProbes("operation", 0)
+		r.wantNoNote("")
+		r.wantVerdict("still-exists still-exists-after-delete")
+	})
+}
+
+func TestLagIsNotTakenForAGhost(t *testing.T) {
+	for lag, runsOn := range map[time.Duration]time.Duration{8 * time.Second: 0, 35 * time.Second: 10 * time.Minute} {
+		simulate(t, func(r *rig) {
+			r.deleteARM("ip", cloud.ARMDelete{Lingers: lag})
+			time.Sleep(runsOn)
+			r.exit()
+			r.wantVerdict("gone")
+		})
+	}
+}
+
+func TestHealthyDestroyHardlyWaits(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.deleteARM("never-read", cloud.ARMDelete{})
+		url, _ := r.deleteARM("read", cloud.ARMDelete{Takes: time.Second})
+		time.Sleep(time.Second)
+		r.call("GET", url)
+		if waited := r.exit(); waited > time.Second {
+			r.Errorf("waited %s", waited)
+		}
+		r.wantProbes("", 1)
+		r.wantNoNote("")
+		r.wantVerdict("gone; gone")
+	})
+}
+
+func TestRecreationEndsProbing(t *testing.T) {
+	simulate(t, func(r *rig) {
+		url, _ := r.deleteARM("ip", cloud.ARMDelete{})
+		r.call("PUT", url)
+		time.Sleep(time.Minute)
+		r.exit()
+		r.wantProbes("", 0)
+	})
+}
+
+func TestSettingThatStaysReadableIsLeftAlone(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.deleteARM("ip/settings/default", cloud.ARMDelete{Lingers: cloud.Forever})
+		r.exit()
+		r.wantProbes("", 0)
+	})
+}
+
+// refuseGroup sends a security group's delete, which the resource with the given id blocks.
+func (r *rig) refuseGroup(blocker string) (url string) {
+	r.cloud.ARM.Add(blocker, nil, cloud.ARMDelete{})
+	r.cloud.ARM.Add(armID("networkSecurityGroups/nsg"), nil, cloud.ARMDelete{UsedBy: blocker})
+	url = armURL(armID("networkSecurityGroups/nsg"))
+	r.call("DELETE", url)
+	return url
+}
+
+func TestARMBlockerIsReadWithAVersionFromTraffic(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.cloud.ARM.Add(armID("networkInterfaces/other"), nil, cloud.ARMDelete{})
+		r.call("GET", strings.Replace(armURL(armID("networkInterfaces/other")), "2025-01-01", "2019-09-09", 1))
+		url := r.refuseGroup(armID("networkInterfaces/nic"))
+		repeat(2*time.Second, 10*time.Minute, func() { r.call("DELETE", url) })
+		r.exit()
+		if reads := r.wantProbes("networkInterfaces/nic?api-version=2019-09-09", len(r.probes(""))); len(reads) < 2 || len(reads) > 15 {
+			r.Errorf("300 refusals led to:\n%s", r.story())
+		}
+	})
+}
+
+func TestARMBlockerIsReadWithAVersionFromItsProvider(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.script = func(w http.ResponseWriter, request *http.Request) {
+			if strings.HasSuffix(request.URL.Path, "/providers/microsoft.network") {
+				answer(w, 200, `{"resourceTypes":[{"resourceType":"networkInterfaces","apiVersions":["2026-01-01-preview","2024-05-01","2020-01-01"]}]}`)
+			}
+		}
+		r.cloud.ARM.Add(armID("networkInterfaces/nic"), nil, cloud.ARMDelete{})
+		r.refuseGroup(armID("networkInterfaces/nic/hiddenParts/one"))
+		r.exit()
+		r.wantProbes("", 2)
+		r.wantProbes("networkInterfaces/nic?api-version=2024-05-01", 1)
+	})
+}
+
+func TestARMBlockerIsNotGuessedAt(t *testing.T) {
+	for blocker, why := range map[string]obstacle{
+		armID("networkInterfaces/nic"): noAPIVersion,
+		"/subscriptions/another/resourceGroups/rg/providers/Microsoft.Network/networkInterfaces/nic": notTheClients,
+	} {
+		simulate(t, func(r *rig) {
+			r.refuseGroup(blocker)
+			r.exit()
+			r.wantProbes("networkInterfaces", 0)
+			r.wantNote(why)
+		})
+	}
+}
+
+func (r *rig) wantNamed(want, name string) {
+	r.Helper()
+	for _, s := range r.wantVerdict(want).Sequences {
+		for _, f := range s.Findings {
+			if strings.Contains(fmt.Sprint(f), name) {
+				return
+			}
+		}
+	}
+	r.Errorf("no finding names %s", name)
+}
+
+func TestARMGroupThatIsNotEmptyIsListed(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.cloud.ARM.Add(group, nil, cloud.ARMDelete{})
+		r.cloud.ARM.Add(armID("loadBalancers/leftover"), nil, cloud.ARMDelete{})
+		r.script = func(w http.ResponseWriter, request *http.Request) {
+			if request.Method == "DELETE" {
+				answer(w, 409, `{"error":{"code":"ResourceGroupDeletionBlocked","message":"Some resources could not be deleted."}}`)
+			}
+		}
+		r.call("DELETE", armURL(group))
+		r.exit()
+		r.wantProbes("/resourceGroups/rg/resources?", 1)
+		r.wantNamed("blocked blocked-by-live", "leftover")
+	})
+}
+
+func TestMembersOfAGroupThatTheClientWaitsOnAreRead(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.cloud.ARM.Add(group, nil, cloud.ARMDelete{})
+		r.cloud.ARM.Add(armID("loadBalancers/leftover"), nil, cloud.ARMDelete{})
+		r.call("GET", armURL(armID("loadBalancers/leftover")))
+		r.call("GET", armURL(group+"/resources"))
+		time.Sleep(30 * time.Second)
+		r.wantProbes("", 0)
+		r.call("GET", armURL(group+"/resources"))
+		r.exit()
+		r.wantProbes("loadBalancers/leftover", 1)
+	})
+}
+
+func TestIBMGroupsLeftoverIsNamed(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.token = cloud.IBMToken()
+		r.cloud.IBM = cloud.IBM{Group: "5d2f8a7c", Cluster: &cloud.Cluster{ID: "c8r2t5w9"}}
+		r.call("DELETE", "https://"+cloud.IBMControllerHost+"/v2/resource_groups/5d2f8a7c")
+		r.exit()
+		r.wantProbes("/v2/resource_instances?resource_group_id=5d2f8a7c", 1)
+		r.wantNamed("blocked wrong-status-class blocked-by-live", "nlb-c8r2t5w9")
+	})
+}
+
+func TestAWSBlockerIsConfirmedGone(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.cloud.AWS.Certificate = &cloud.Certificate{Name: "cert", ID: "ASCAEXAMPLECERTIFICAT"}
+		r.cloud.AWS.Balancer = &cloud.Balancer{Name: "lb", Remembered: cloud.Forever}
+		r.callAWS(cloud.ELB, "Action=DescribeLoadBalancers&LoadBalancerNames.member.1=lb")
+		r.callAWS(cloud.ELB, "Action=DeleteLoadBalancer&LoadBalancerName=lb")
+		repeat(10*time.Second, 15*time.Minute, func() { r.callAWS("iam", "Action=DeleteServerCertificate&ServerCertificateName=cert") })
+		r.exit()
+		r.wantProbes("", 2) // after its delete, and after the first refusal
+		r.wantProbes("DescribeLoadBalancers", 2)
+		r.wantNoNote("")
+		r.wantVerdict("blocked blocked-by-deleted; gone")
+	})
+}
+
+func TestAWSReadIsSignedAgainOnlyWithTheSameKey(t *testing.T) {
+	for name, c := range map[string]struct {
+		age       time.Duration
+		key       string
+		sent, own bool
+	}{
+		"fresh":      {age: time.Minute, sent: true, own: true},
+		"same key":   {age: time.Hour, key: cloud.AWSAccessKeyID, sent: true},
+		"other key":  {age: time.Hour, key: "AKIAANOTHERKEY000000"},
+		"no key set": {age: 5 * time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(r *rig) {
+				r.env = map[string]string{"AWS_ACCESS_KEY_ID": c.key, "AWS_SECRET_ACCESS_KEY": cloud.AWSSecretKey, "AWS_SESSION_TOKEN": cloud.AWSSessionToken}
+				r.cloud.AWS.Address = &cloud.Address{ID: "eipalloc-07c4e1a9b3d5f2860"}
+				r.callAWS("ec2", "Action=DescribeAddresses&AllocationId.1=eipalloc-07c4e1a9b3d5f2860")
+				time.Sleep(c.age)
+				r.callAWS("ec2", "Action=ReleaseAddress&AllocationId=eipalloc-07c4e1a9b3d5f2860")
+				r.exit()
+				if !c.sent {
+					r.wantProbes("", 0)
+					r.wantNote(noAWSKey)
+					return
+				}
+				signature := r.wantProbes("DescribeAddresses", 1)[0].Request.Header.Get("Authorization")
+				if (signature == r.exchanges[0].Request.Header.Get("Authorization")) != c.own {
+					r.Errorf("signed as %s", signature)
+				}
+				r.wantVerdict("gone") // The fake checks signatures.
+			})
+		})
+	}
+}
+
+func TestAWSReadIsNeverMadeUp(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.env = map[string]string{"AWS_ACCESS_KEY_ID": cloud.AWSAccessKeyID, "AWS_SECRET_ACCESS_KEY": cloud.AWSSecretKey}
+		r.cloud.AWS.Address = &cloud.Address{ID: "eipalloc-07c4e1a9b3d5f2860"}
+		r.callAWS("ec2", "Action=ReleaseAddress&AllocationId=eipalloc-07c4e1a9b3d5f2860")
+		r.exit()
+		r.wantProbes("", 0)
+		r.wantNote(noRead)
+	})
+}
