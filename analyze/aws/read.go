@@ -168,15 +168,15 @@ func (t *translator) listed(it item) event.Event {
 
 // idFilter returns the values of the request's only filter, if that picks resources by their own id.
 func (t *translator) idFilter() []string {
-	names := t.Params.Values("Filter/Name")
-	if len(names) != 1 || !t.Op.Kind.Own {
+	names := t.Params.Values("Filter/Name", "Filters/Name", "Filters/Filter/Name")
+	if len(names) != 1 || !t.Op.Kind.Own || !awsapi.IsIDFilter(names[0]) {
 		return nil
 	}
-	fields := t.Op.Fields[len(t.Op.Fields)-1]
-	if !strings.HasSuffix(names[0], "-id") || awsapi.Fold(names[0]) != awsapi.Fold(path.Base(fields[0])) {
+	isOwn := func(field string) bool { return awsapi.Fold(path.Base(field)) == awsapi.Fold(names[0]) }
+	if !slices.ContainsFunc(t.Op.Fields[len(t.Op.Fields)-1], isOwn) {
 		return nil
 	}
-	return t.Params.Values("Filter/Value")
+	return t.Params.Values("Filter/Value", "Filters/Values", "Filters/Filter/Values/Value")
 }
 
 // isUnfiltered reports whether nothing in the request could hide a resource.
@@ -188,7 +188,7 @@ func (t *translator) isUnfiltered(allowFilter bool) bool {
 		return false // ids and names together must both match
 	}
 	return !slices.ContainsFunc(t.Params.Children(), func(field awsapi.Node) bool {
-		return !field.Empty() && !t.isPlainParam(&field) && !(allowFilter && field.Is("Filter"))
+		return !field.Empty() && !t.isPlainParam(&field) && (!allowFilter || !field.Is("Filter") && !field.Is("Filters"))
 	})
 }
 

@@ -32,6 +32,12 @@ func TestDeleteAndRead(t *testing.T) {
 			form("ec2", "DescribeSecurityGroups", "Filter.1.Name=group-id&Filter.1.Value.1=sg-0a1b2c3d").result("<securityGroupInfo/>"),
 			"delete succeeded, read gone",
 		},
+		"replication instance, by a filter": {
+			rpc("dms", "AmazonDMSv20160101.DeleteReplicationInstance", `{"ReplicationInstanceArn": "arn:aws:dms`+account+`rep:A1"}`).ok(`{}`),
+			rpc("dms", "AmazonDMSv20160101.DescribeReplicationInstances", `{"Filters": [{"Name": "replication-instance-arn", "Values": ["arn:aws:dms`+account+`rep:A1"]}]}`).
+				fails(400, "ResourceNotFoundFault", "None."),
+			"delete running, read not-found gone",
+		},
 		"volume, hidden by a filter": {
 			form("ec2", "DeleteVolume", "VolumeId=vol-0a1b2c3d").result(""),
 			form("ec2", "DescribeVolumes", "VolumeId.1=vol-0a1b2c3d&Filter.1.Name=status&Filter.1.Value.1=available").result("<volumeSet/>"),

@@ -15,7 +15,7 @@ func (t *translator) uses(r *event.Resource, node *awsapi.Node) []string {
 	if t.Service.Name == "ec2" && isVPCDefault(node) {
 		return nil
 	}
-	keys := t.appendUses(nil, node)
+	keys := appendUses(nil, node, t.space, t.Service.Named)
 	holdsNetwork := !slices.ContainsFunc(holdNoNetwork, func(noun string) bool { return strings.HasSuffix(r.Kind, noun) })
 	keys = slices.DeleteFunc(keys, func(key string) bool {
 		return hasKey(r, key) || slices.Contains(r.Ends, key) || !holdsNetwork && awsapi.IsEC2ID(key)
@@ -35,14 +35,16 @@ func isVPCDefault(node *awsapi.Node) bool {
 		slices.Contains(node.Values("associationSet/main"), "true")
 }
 
-func (t *translator) appendUses(keys []string, node *awsapi.Node) []string {
+func appendUses(keys []string, node *awsapi.Node, space namespace, named map[string]string) []string {
 	for i := range node.Fields {
 		switch field := &node.Fields[i]; {
 		case field.Empty() || awsapi.IsFreeForm(field.Name) || listsUsers(field.Name):
+		case field.Fields != nil && (strings.HasSuffix(field.Name, "Settings") || strings.HasSuffix(field.Name, "Properties")):
+			keys = appendUses(keys, field, space, nil) // redaction leaves only ARNs and ids here
 		case field.Fields != nil:
-			keys = t.appendUses(keys, field)
-		case t.Service.Named[field.Name] != "" && field.Text != trace.Mask:
-			keys = append(keys, t.space.keysOf(t.Service.Named[field.Name], nil, field.Text)...)
+			keys = appendUses(keys, field, space, named)
+		case named[field.Name] != "" && field.Text != trace.Mask:
+			keys = append(keys, space.keysOf(named[field.Name], nil, field.Text)...)
 		default:
 			keys = append(keys, referenceKeys(field.Text)...)
 		}

@@ -26,7 +26,7 @@ func (c *Call) NeedsParam(name, value string) bool {
 	fields := c.fieldSet()
 	return fields.request[strings.ToLower(name)] || c.needsAnywhere(name, value) ||
 		(strings.EqualFold(name, "Action") || name == "Version") && c.Service.routes == nil ||
-		name == "Name" && isIDFilter(value)
+		name == "Name" && IsIDFilter(value)
 }
 
 // NeedsResult is NeedsParam for the response: identifiers, references, states, errors and paging flags.
@@ -48,9 +48,9 @@ func (c *Call) needsAnywhere(name, value string) bool {
 	return isARN || IsUniqueID(value) || c.Service.Named[name] != "" || c.fieldSet().targets[value]
 }
 
-// isIDFilter reports whether an EC2-style filter's name is the likes of "group-id".
-func isIDFilter(name string) bool {
-	return strings.HasSuffix(name, "-id") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-") == ""
+// IsIDFilter reports whether an EC2-style filter's name is the likes of "group-id".
+func IsIDFilter(name string) bool {
+	return (strings.HasSuffix(name, "-id") || strings.HasSuffix(name, "-arn")) && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-") == ""
 }
 
 // IsFreeForm reports whether a field holds keys and values that the user chose.

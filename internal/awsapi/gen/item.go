@@ -92,7 +92,8 @@ func (m *model) scoreItem(place field, k *kind, depth int) (*item, int) {
 		2*boolRank(termOf(place.name).equal(k.term))
 }
 
-var deletionTime = regexp.MustCompile(`(?i)^(deleted(at|on|date|time|timestamp)|deletion(date|time))$`)
+// deletionMark matches the flags and times that stand in for a state.
+var deletionMark = regexp.MustCompile(`(?i)^(deleted(at|on|date|time|timestamp)?|deletion(date|time))$`)
 
 // stateFields returns the fields that hold the resource's own state, never that of one of its parts.
 func (m *model) stateFields(fields []field, k *kind) []field {
@@ -109,7 +110,7 @@ func (m *model) stateFields(fields []field, k *kind) []field {
 		}
 		isOwn := len(subject) == 0 || subject.abbreviates(k.term) || k.term.hasPrefix(subject) && len(k.term) == len(subject)+1 && k.Own ||
 			k.Own && subject.equal(k.slots[len(k.slots)-1][0].stem()) ||
-			slices.Contains([]string{"lifecycl", "lifcycl", "current", "provisioning"}, strings.Join(subject, "")) ||
+			slices.Contains([]string{"lifecycl", "lifcycl", "current", "provisioning", "configuration"}, strings.Join(subject, "")) ||
 			k.Relation && (subject.equal(term{"association"}) || subject.equal(term{"attachment"}))
 		if ending != "stat" && ending != "statu" || !isOwn {
 			continue
@@ -126,5 +127,7 @@ func (m *model) stateFields(fields []field, k *kind) []field {
 	if states != nil {
 		return states
 	}
-	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.of.Type != "timestamp" || !deletionTime.MatchString(f.name) })
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool {
+		return f.of.Type != "timestamp" && f.of.Type != "boolean" || !deletionMark.MatchString(f.name)
+	})
 }
