@@ -36,7 +36,7 @@ func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trac
 		root.zone = inSecret
 	}
 	if body.Whole() {
-		r.failed = !r.inRequest && r.call == nil && saysFailed(body.Text)
+		r.unread = body
 		if text, ok := walk(r, root, body.Text, header); ok {
 			return rewritten(body, text)
 		}
@@ -47,20 +47,20 @@ func (r *redactor) body(body trace.Body, header trace.Header, isError bool) trac
 	return dropped(body)
 }
 
-// saysFailed reports whether a reply is a failed operation that gives its reason beside its status.
-func saysFailed(text string) bool {
-	if len(text) > 1<<16 || !containsAny(text, `escription"`, `etail"`) {
-		return false
+// saysFailed reports whether the reply is a failed operation, which may give its reason beside its status.
+func (r *redactor) saysFailed() bool {
+	if r.unread.Text != "" && r.call == nil {
+		var e event.Event
+		document := httpapi.Parse(r.unread)
+		httpapi.SetProgress(&e, http.StatusOK, &document)
+		r.unread, r.failed = trace.Body{}, e.Progress == event.Failed
 	}
-	var e event.Event
-	document := httpapi.Parse(trace.NewBody(text))
-	httpapi.SetProgress(&e, http.StatusOK, &document)
-	return e.Progress == event.Failed
+	return r.failed
 }
 
 func isStateFile(text string) bool {
 	head := text[:min(len(text), 160)]
-	return strings.Contains(head, `"terraform_version"`) && containsAny(head, `"serial"`, `"lineage"`, `"format_version"`)
+	return strings.Contains(head, "_") && strings.Contains(head, `"terraform_version"`) && containsAny(head, `"serial"`, `"lineage"`, `"format_version"`)
 }
 
 func (r *redactor) errorPage(body trace.Body) trace.Body {

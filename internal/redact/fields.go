@@ -43,7 +43,8 @@ type redactor struct {
 	echoes    echoes
 	// containerNames caches containers.
 	containerNames []string
-	// failed is set when the reply's own status says that an operation failed.
+	// unread is the body until saysFailed has read it, and failed is then the answer.
+	unread trace.Body
 	failed bool
 	// harmlessPair is set when the last value was the name in a pair, and not that of a secret.
 	harmlessPair bool
@@ -155,7 +156,7 @@ func (r *redactor) isSentence(at place) bool {
 	case r.inRequest:
 		return false
 	case at.role == message:
-		return at.zone == inError || at.depth == 1 && (r.failed || strings.EqualFold(at.name, "message"))
+		return at.zone == inError || at.depth == 1 && (strings.EqualFold(at.name, "message") || r.saysFailed())
 	}
 	return at.role == reason || at.depth == 0 && at.zone == inError || at.zone == inError && strings.EqualFold(at.name, "code")
 }

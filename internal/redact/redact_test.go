@@ -262,8 +262,8 @@ func TestRun(t *testing.T) {
 	if text := short(got.Notes[0] + " " + got.Terraform[0].ID + " " + got.Terraform[1].ID); text != "could not read https://h/op?s=# # vpc-1" {
 		t.Error(text)
 	}
-	sent := redact.Exchange(exchange("POST https://iam.amazonaws.com/", "Action=DeleteAccessKey&Version=2010-05-08&AccessKeyId="+accessKey, 200, ""), redact.Default)
-	if id := got.Terraform[2].ID; id == accessKey || !strings.HasSuffix(sent.Request.Body.Text, "="+id) {
+	sent := redact.Exchange(exchange("POST https://iam.amazonaws.com/", "AccessKeyId="+accessKey+"&Action=DeleteAccessKey&Version=2010-05-08", 200, ""), redact.Default)
+	if id := got.Terraform[2].ID; id == accessKey || !strings.Contains(sent.Request.Body.Text, "="+id+"&") {
 		t.Errorf("Terraform's id %s does not match %s", id, sent.Request.Body.Text)
 	}
 	if run.Terraform[0].ID != "x" || !reflect.DeepEqual(redact.Run(got), got) {

@@ -13,7 +13,7 @@ import (
 )
 
 // A byteClass is a set of kinds of byte.
-type byteClass uint8
+type byteClass uint16
 
 const (
 	lower byteClass = 1 << iota
@@ -23,7 +23,8 @@ const (
 	joiner      // - _
 	base64Extra // + /
 	space
-	delimiter // ends a URL or an unquoted value
+	tokenStart // can start a credential that its prefix gives away
+	delimiter  // ends a URL or an unquoted value
 
 	letter       = lower | upper
 	alphanumeric = letter | digit
@@ -35,7 +36,7 @@ const (
 var byteClasses = func() (table [256]byteClass) {
 	for class, members := range map[byteClass]string{
 		lower: "abcdefghijklmnopqrstuvwxyz", upper: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", digit: "0123456789",
-		hexLetter: "abcdefABCDEF", joiner: "-_", base64Extra: "+/", space: " ", delimiter: " \t\r\n\"'`<>",
+		hexLetter: "abcdefABCDEF", joiner: "-_", base64Extra: "+/", space: " ", tokenStart: "Adegnrsx", delimiter: " \t\r\n\"'`<>",
 	} {
 		for _, c := range []byte(members) {
 			table[c] |= class

@@ -81,7 +81,7 @@ func (s *StandIns) LearnRun(run trace.Run) {
 func (s *StandIns) Exchange(x *trace.Exchange) *trace.Exchange {
 	return rewriteExchange(x, func(name, text string) string {
 		// A version such as 4.7.2.1 is no address.
-		return s.replace(text, !strings.HasSuffix(strings.ToLower(name), "user-agent"))
+		return s.replace(text, !hasAnySuffix(strings.ToLower(name), "user-agent", "version"))
 	})
 }
 

@@ -112,7 +112,7 @@ func TestStandInsReachEveryPart(t *testing.T) {
 	x := &trace.Exchange{
 		Request: trace.Request{
 			URL:    "https://" + awsAccount + ".s3-control.eu-west-1.amazonaws.com/a",
-			Header: trace.Header{{Name: "X-Amz-Account-Id", Value: awsAccount}, {Name: "User-Agent", Value: "tool/4.7.2.1"}},
+			Header: trace.Header{{Name: "X-Amz-Account-Id", Value: awsAccount}, {Name: "User-Agent", Value: "tool/4.7.2.1"}, {Name: "X-Service-Version", Value: "1.5.6.0"}},
 			Body:   trace.NewBody(string(request)),
 		},
 		Response: trace.Response{Status: 400, Body: trace.NewBody(`{"owner":147183926510,"message":"x` + awsAccount + ` jo\u0040corp.io"}`)},
@@ -127,7 +127,7 @@ func TestStandInsReachEveryPart(t *testing.T) {
 		Terraform: []trace.TerraformEvent{{Address: `aws_x.y["` + awsAccount + `"]`, ID: "arn:aws:x::" + awsAccount + ":y"}},
 	})
 
-	if all := fmt.Sprint(got, run); strings.Contains(all, "47183926510") || strings.Contains(all, "corp.io") || !strings.Contains(all, "tool/4.7.2.1") {
+	if all := fmt.Sprint(got, run); strings.Contains(all, "47183926510") || strings.Contains(all, "corp.io") || strings.Contains(all, "240.0.") {
 		t.Error(all)
 	}
 	var sent map[string]string

@@ -49,7 +49,7 @@ func (s *scrubber) read() {
 		if i < len(text) {
 			after = text[i]
 		}
-		if i-start >= shortestToken || after == '~' {
+		if i-start >= shortestToken && (is(text[start], tokenStart) || start > 0 && text[start-1] == '%' || after == ' ') || after == '~' {
 			next = s.token(start, i)
 		}
 		if next == 0 && s.guess && i-run >= shortestKey && !is(after, base64Extra) {

@@ -70,14 +70,11 @@ func webTokenEnd(text string, end int) int {
 }
 
 func isVendorToken(word string) bool {
-	switch word[0] {
-	case 'A':
+	if word[0] == 'A' {
 		return hasAnyPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
-	case 'g', 's', 'r', 'x', 'n', 'd':
-		return hasAnyPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
-			"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_") && has(word, upper) && len(word) >= 24
 	}
-	return false
+	return len(word) >= 24 && has(word, upper) && hasAnyPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
+		"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_")
 }
 
 // key removes an unlabelled key: random base64 that is no part of a URL.
@@ -93,8 +90,8 @@ func (s *scrubber) key(start, end int) int {
 func looksRandom(text string) bool {
 	changes, uppers, lowers := 0, 0, 0
 	for i := 1; i < len(text); i++ {
-		class := byteClasses[text[i]] &^ hexLetter
-		if class != byteClasses[text[i-1]]&^hexLetter {
+		class := byteClasses[text[i]] & tokenByte
+		if class != byteClasses[text[i-1]]&tokenByte {
 			changes++
 		}
 		switch class {
