@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,6 +47,7 @@ send another shell's traffic through it.
 
 Only cloud API hosts are decrypted. Secrets are removed before anything is written.`,
 		Example: `  deletetrace record -- terraform destroy
+  deletetrace record --probe -- terraform destroy
   deletetrace record -o nightly.dtrace --fail-on warning -- terraform destroy -auto-approve
   deletetrace record --listen 127.0.0.1:8888`,
 		RunE: func(cmd *cobra.Command, args []string) error { return record(cmd, o, args) },
@@ -53,6 +56,7 @@ Only cloud API hosts are decrypted. Secrets are removed before anything is writt
 	flags.SetInterspersed(false)
 	flags.StringVarP(&o.Path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
 	flags.StringVar(&o.Addr, "listen", "", "listen on `ADDR` (default "+standAloneAddr+", or a free port with a command)")
+	flags.BoolVar(&o.Probe, "probe", false, "send the reads that the client leaves out, with its credentials, to settle what happened")
 	flags.Var(&o.Scope, "host", "also decrypt host names or addresses that match, on any port; repeatable")
 	flags.BoolVar(&o.FullBodies, "full-bodies", false, "keep all body values in the recording, except recognised credentials")
 	flags.Var(&o.failOn, "fail-on", "turn exit code 0 into 1 at a finding of this severity: error, warning, info or never")
@@ -81,17 +85,22 @@ func record(cmd *cobra.Command, o recordOptions, args []string) error {
 	variables := child.Variables(r.Proxy().URL(), trust.bundle, o.Scope)
 
 	interrupted, release := child.CatchSignals()
+	// Whoever sends SIGTERM will not wait for probes before SIGKILL.
+	terminated, forget := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
 	code := 0
 	if command == nil {
 		printVariables(cmd, r, o.shell, variables)
 		<-interrupted.Done()
 	} else if code, err = command.Run(variables, r.Console); err != nil {
 		// An empty recording would pass for the newest one.
+		forget()
 		_, _ = r.Stop(false)
 		_ = os.Remove(r.Path())
 		return cannotRun(cmd, err)
 	}
 
+	awaitProbes(terminated, cmd, r)
+	forget()
 	time.AfterFunc(closingGrace, release)
 	result, err := r.Stop(command != nil)
 	if err == nil {

@@ -239,14 +239,14 @@ func TestHangingProbesNeverDelayTheClient(t *testing.T) {
 		if took := time.Since(start); took != 10*time.Second || r.lastID != 100+maxInFlight {
 			r.Errorf("the client took %s, beside %d probes", took, r.lastID-100)
 		}
-		if waited := r.exit(); waited != MaxWait {
+		if waited := r.exit(); waited.Truncate(time.Second) != maxWait {
 			r.Errorf("waited %s", waited)
 		}
 	})
 }
 
 func TestWaitIsBoundedAndCanBeEnded(t *testing.T) {
-	for patience, want := range map[time.Duration]time.Duration{time.Hour: MaxWait, 3 * time.Second: 3 * time.Second} {
+	for patience, want := range map[time.Duration]time.Duration{time.Hour: maxWait, 3 * time.Second: 3 * time.Second} {
 		simulate(t, func(r *rig) {
 			r.accept("/ops/1", running)
 			r.call("DELETE", thing)

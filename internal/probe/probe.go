@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxWait is how long probes go on once the client has exited.
-	MaxWait = 45 * time.Second
+	// maxWait is how long probes go on once the client has exited.
+	maxWait = 45 * time.Second
 
 	tick           = 100 * time.Millisecond
 	requestTimeout = 15 * time.Second
@@ -38,7 +38,7 @@ type Options struct {
 	Getenv func(string) string
 }
 
-// A Prober probes from New until Finish. It is safe for concurrent use.
+// A Prober probes from New until Close. It is safe for concurrent use.
 type Prober struct {
 	options Options
 	cancel  context.CancelFunc
@@ -90,11 +90,10 @@ func (p *Prober) survive() {
 	}
 }
 
-// Finish says that the client has exited. It waits for the probes that can still settle something, until
-// MaxWait has passed or ctx ends, and meanwhile tells progress how many there are. Nothing is sent or
-// recorded after it returns.
-func (p *Prober) Finish(ctx context.Context, progress func(open int, left time.Duration)) {
-	deadline := time.Now().Add(MaxWait)
+// Wait says that the client has exited. It waits for the probes that can still settle something, until
+// maxWait has passed or ctx ends, and meanwhile tells progress how many there are.
+func (p *Prober) Wait(ctx context.Context, progress func(open int, left time.Duration)) {
+	deadline := time.Now().Add(maxWait)
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	p.mu.Lock()
@@ -107,6 +106,10 @@ func (p *Prober) Finish(ctx context.Context, progress func(open int, left time.D
 		case <-time.After(tick):
 		}
 	}
+}
+
+// Close cuts off what is left, and notes it. Nothing is sent or recorded after it returns.
+func (p *Prober) Close() {
 	p.cancel()
 	p.workers.Wait()
 
@@ -200,7 +203,7 @@ func (p *Prober) send(ctx context.Context, j job, read *request, outgoing *http.
 	}
 }
 
-// exchange returns nil for a request that Finish cut off, which shows nothing of the service.
+// exchange returns nil for a request that Close cut off, which shows nothing of the service.
 func (p *Prober) exchange(ctx context.Context, read *request, outgoing *http.Request) *trace.Exchange {
 	limited, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

@@ -134,7 +134,8 @@ func (r *rig) exit() time.Duration { return r.exitWith(context.Background()) }
 
 func (r *rig) exitWith(ctx context.Context) time.Duration {
 	start := time.Now()
-	r.Finish(ctx, func(int, time.Duration) {})
+	r.Wait(ctx, func(int, time.Duration) {})
+	r.Close()
 	r.finished = true
 	return time.Since(start)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/probe"
 	"github.com/deletetrace/deletetrace/proxy"
 	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
@@ -29,6 +30,8 @@ type Options struct {
 	Path       string
 	FullBodies bool
 	Scope      Scope
+	// Probe sends the reads that the client leaves out. Probes keep real time, whatever Now says.
+	Probe bool
 
 	// Addr, CA, Now, Upstream and Roots are those of proxy.Options.
 	Addr     string
@@ -55,6 +58,7 @@ type Recorder struct {
 	live    *live
 	console *console
 	hosts   hostLog
+	prober  *probe.Prober // nil unless asked for
 
 	// started is closed when the fields above are set. Traffic can come before that.
 	started, stopping chan struct{}
@@ -89,6 +93,9 @@ func Start(o Options) (*Recorder, error) {
 		return nil, err
 	}
 	r.live, r.console = newLive(o), newConsole(r.now)
+	if o.Probe {
+		r.prober = r.newProber()
+	}
 	close(r.started)
 	r.refresher.Go(r.refresh)
 	return r, nil
@@ -108,6 +115,9 @@ func (r *Recorder) observe(x *trace.Exchange) {
 	<-r.started
 	r.exchanges.Add(1)
 	r.keep(x)
+	if r.prober != nil {
+		r.prober.Observe(x)
+	}
 }
 
 // keep stores an exchange and analyses what was stored, so that the verdict shows nothing that the
@@ -136,7 +146,7 @@ func (r *Recorder) refresh() {
 		r.console.refresh()
 		run := r.run()
 		changed := !slices.Equal(run.Terraform, saved.Terraform) || !slices.Equal(run.Versions, saved.Versions) ||
-			!slices.Equal(run.Notes, saved.Notes)
+			!slices.Equal(run.Notes, saved.Notes) || run.Probed != saved.Probed
 		if changed {
 			r.store.SetRun(run)
 			saved = run
@@ -152,6 +162,9 @@ func (r *Recorder) refresh() {
 func (r *Recorder) run() trace.Run {
 	run := trace.Run{Format: "recording", Live: true, Notes: r.hosts.notes()}
 	run.Terraform, run.Versions = r.console.account()
+	if r.prober != nil {
+		run.Probed, run.Notes = true, slices.Concat(run.Notes, r.prober.Notes())
+	}
 	if lost := r.proxy.Lost(); lost > 0 {
 		run.Gaps = true
 		run.Notes = append(run.Notes, fmt.Sprintf("the recorder could not keep up, and up to %d exchanges are missing", lost))
@@ -166,6 +179,9 @@ func (r *Recorder) run() trace.Run {
 // command, which began after Start and has exited.
 func (r *Recorder) Stop(wholeCommand bool) (*analyze.Result, error) {
 	r.proxy.Close()
+	if r.prober != nil {
+		r.prober.Close()
+	}
 	close(r.stopping)
 	r.refresher.Wait()
 	r.console.close()
