@@ -16,7 +16,7 @@ const (
 	// listChrome is the rows that a list spends on its frame and heading.
 	listChrome = 3
 	// smallestPreview is the height below which a preview would not be worth its room.
-	smallestPreview = 12
+	smallestPreview = 10
 	// sideBySide is the width from which an exchange is previewed beside its list.
 	sideBySide = 170
 )

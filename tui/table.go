@@ -75,20 +75,27 @@ func (t table) withRemark(line styled.Line, index, width int) (row, below styled
 	return line, append(styled.Line{styled.Gap(line.Width() - below.Width())}, below...)
 }
 
-// drawRow draws one row of a list. A click selects it, and a second one opens it.
+// drawRow draws one row of a list. Without open, it is part of a preview.
 func (c *canvas) drawRow(area image.Rectangle, line styled.Line, cursor *model.Cursor, index int, open func()) {
-	if open == nil {
-		c.print(area, line)
-		return
+	if open != nil {
+		c.onRowClick(area, cursor, index, open)
 	}
-	if index != cursor.Index() {
-		c.print(area, line)
-		c.onClick(area, func() { cursor.Move(index - cursor.Index()) })
-		return
+	if open != nil && index == cursor.Index() && !area.Empty() {
+		line = append(styled.Line{styled.Plain.Of("▸")}, line.Clip(area.Dx())...).Pad(area.Dx() + 2).Toned(styled.Selected)
+		area.Min.X, area.Max.X = area.Min.X-1, area.Max.X+1
 	}
-	line = append(styled.Line{styled.Plain.Of("▸")}, line.Clip(area.Dx())...).Pad(area.Dx() + 2)
-	area.Min.X, area.Max.X = area.Min.X-1, area.Max.X+1
-	c.button(area, line.Toned(styled.Selected), open)
+	c.print(area, line)
+}
+
+// onRowClick makes a click select the row, and a second one open it.
+func (c *canvas) onRowClick(area image.Rectangle, cursor *model.Cursor, index int, open func()) {
+	c.onClick(area, func() {
+		if index == cursor.Index() {
+			open()
+		} else {
+			cursor.Move(index - cursor.Index())
+		}
+	})
 }
 
 // fit returns each column's width, which is 0 for one that is empty or has no room.

@@ -82,12 +82,12 @@ func (w *window) drawWaterfall(area image.Rectangle, page *model.Waterfall) {
 	first, limit := page.Window(body.Dy())
 	for i := first; i < limit; i++ {
 		d := page.Rows[i]
-		line := slices.Concat(
-			markedTitle(d, styled.Plain).ClipMiddle(nameWidth).Pad(nameWidth+1),
-			bar(d, scale),
-			styled.Line{styled.Gap(tookWidth - len(took(d))), styled.Plain.Of(took(d)), role(d, page.Selected())},
-		)
-		w.drawRow(row(body, i-first), line, &page.Cursor, i, w.open)
+		// Only the name is highlighted, so that the selected bar keeps its colours.
+		name, rest := row(body, i-first), row(body, i-first)
+		name.Max.X, rest.Min.X = name.Min.X+nameWidth, rest.Min.X+nameWidth+1
+		w.drawRow(name, markedTitle(d, styled.Plain).ClipMiddle(nameWidth), &page.Cursor, i, w.open)
+		w.print(rest, append(bar(d, scale), styled.Gap(tookWidth-len(took(d))), styled.Plain.Of(took(d)), role(d, page.Selected())))
+		w.onRowClick(rest, &page.Cursor, i, w.open)
 	}
 }
 
