@@ -49,6 +49,14 @@ func style(tone styled.Tone, coloured bool) tcell.Style {
 	return plain
 }
 
+// asciiGlyphs stand in where the locale is not UTF-8. tcell has its own for straight lines and arrows.
+func asciiGlyphs() map[rune]string {
+	return map[rune]string{
+		'╭': "+", '╮': "+", '╰': "+", '╯': "+", '╷': "|", '▸': ">", '‹': "<", '›': ">", '…': "~", '⋮': ":",
+		'✗': "X", '✓': "+", '━': "=", '×': "x", '○': "o", '●': "*", '•': "*",
+	}
+}
+
 // A canvas is one frame being drawn, and what a click on each part of it will do.
 type canvas struct {
 	screen   tcell.Screen

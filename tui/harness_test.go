@@ -79,13 +79,13 @@ func troubledRun() *sample {
 	ghost := s.delete(event.Azure, "azurerm_thing.ghost", analyze.StillExists)
 	refusal := s.step(gateway, 0, analyze.RoleDelete, 400, "DependencyViolation", analyze.Refused)
 	s.step(gateway, 5, analyze.RoleDelete, 400, "DependencyViolation", analyze.Refused)
-	s.step(address, 12, analyze.RoleDelete, 200, "", analyze.Done)
+	release := s.step(address, 12, analyze.RoleDelete, 200, "", analyze.Done)
 	s.step(gateway, 20, analyze.RoleDelete, 200, "", analyze.Done)
 	s.step(gateway, 21, analyze.RoleRead, 404, "", analyze.Absent)
 	gateway.Findings = []analyze.Finding{{
 		Rule: "delete-order-race", Severity: analyze.Warning, Fault: analyze.Configuration,
 		Summary: "Refused until the address was released.", Advice: "Add to the address:\n  depends_on = [aws_internet_gateway.gateway]",
-		Evidence: []int{refusal}, Offending: refusal, Remark: "refused", Related: []analyze.Related{{Resource: address.Resource, Sequence: address}},
+		Evidence: []int{refusal, release}, Offending: refusal, Remark: "refused", Related: []analyze.Related{{Resource: address.Resource, Sequence: address}},
 	}}
 	s.step(ghost, 30, analyze.RoleDelete, 202, "", analyze.Waiting)
 	for second := 31; second < 34; second++ {

@@ -90,6 +90,9 @@ func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 	case len(entry.Exchanges) > 1:
 		repeats = styled.Line{styled.Accent.Of("×" + strconv.Itoa(len(entry.Exchanges)))}
 	}
+	if entry.Related {
+		repeats = styled.Line{styled.Accent.Of("related")}
+	}
 	if entry.Probe {
 		repeats = append(append(repeats, styled.Gap(min(len(repeats), 1))), probeMark(true)...)
 	}

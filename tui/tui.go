@@ -56,6 +56,9 @@ func newSession(screen tcell.Screen, subject Subject) *session {
 		Copy:       func(text string) { screen.SetClipboard([]byte(text)) },
 		Quit:       s.app.Stop,
 	})
+	for glyph, ascii := range asciiGlyphs() {
+		screen.RegisterRuneFallback(glyph, ascii)
+	}
 	// With bracketed paste on, pasted text is not taken for commands.
 	s.app.SetScreen(initialised{screen}).EnableMouse(true).EnablePaste(true).SetRoot(newWindow(s.browser), true)
 	return s

@@ -78,6 +78,7 @@ func TestRelatedAndBack(t *testing.T) {
 		t.shows("no delete of /things/kept")
 		t.press("j", "Enter")
 		t.shows("  depends_on = [aws_internet_gateway.gateway]")
+		t.rowOf("●", "12s", "DELETE", "address", "related")
 		t.press("r")
 		t.rowOf("╭", "aws_eip.address", "unverified")
 		t.press("Esc")

@@ -52,8 +52,7 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 	if err != nil {
 		return err
 	}
-	v := &viewedRun{shelf: store.Keep(source), analyzer: analyze.New()}
-	result, err := v.refresh()
+	v, result, err := firstLook(source.(*input), newProgressBar(cmd))
 	if err != nil {
 		return err
 	}
@@ -91,7 +90,10 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 
 // A viewedRun is the analysis of a run that may still grow, and its raw exchanges.
 type viewedRun struct {
-	shelf    *store.Shelf
+	input *input
+	shelf *store.Shelf
+	// bar is set until the screen opens.
+	bar      *progressBar
 	analyzer *analyze.Analyzer
 	// facts are those of the last result, or nil when that is out of date.
 	facts *trace.Run
@@ -99,9 +101,26 @@ type viewedRun struct {
 	reports []string
 }
 
+// firstLook puts the shelf right on the file, where it can keep a recording's blocks as they are.
+func firstLook(in *input, bar *progressBar) (*viewedRun, *analyze.Result, error) {
+	v := &viewedRun{input: in, shelf: store.Keep(in.source), analyzer: analyze.New()}
+	if _, isRecording := in.source.(*store.Reader); isRecording { // other files show their own progress
+		v.bar = bar
+	}
+	in.source = v.shelf
+	result, err := v.refresh()
+	bar.erase()
+	v.bar = nil
+	return v, result, err
+}
+
 // Scan implements trace.Source, and notes whether anything came.
 func (v *viewedRun) Scan(each func(*trace.Exchange)) (trace.Run, error) {
-	return v.shelf.Scan(func(exchange *trace.Exchange) {
+	var bytes int
+	return v.input.Scan(func(exchange *trace.Exchange) {
+		if bytes += len(exchange.Request.URL) + len(exchange.Response.Body.Text); v.bar != nil {
+			v.bar.set(int64(bytes), 0)
+		}
 		v.facts = nil
 		each(exchange)
 	})

@@ -47,7 +47,7 @@ func deleteFacts(result *analyze.Result, s *analyze.Sequence) facts {
 	return f
 }
 
-func callFacts(call analyze.Call, kind Kind) facts {
+func callFacts(call analyze.Call, kind *Kind) facts {
 	var f facts
 	words := []string{call.Method, call.Operation, call.Target, call.Host, kind.Answer}
 	if kind.Owner != nil {

@@ -25,7 +25,7 @@ type Run struct {
 	// LongestTitle is the length in bytes of the longest title of a delete.
 	LongestTitle int
 	// kinds holds the distinct kinds of exchange, and kindOf each exchange's index in it.
-	kinds  []Kind
+	kinds  []*Kind
 	kindOf []int32
 }
 
@@ -82,7 +82,7 @@ func NewRun(result *analyze.Result) *Run {
 func (r *Run) HasClock() bool { return r.Run.Clock != trace.NoClock }
 
 // Kind returns the kind of the exchange with that number.
-func (r *Run) Kind(number int) *Kind { return &r.kinds[r.kindOf[number-1]] }
+func (r *Run) Kind(number int) *Kind { return r.kinds[r.kindOf[number-1]] }
 
 func newDelete(run *Run, sequence *analyze.Sequence) *Delete {
 	result := run.Result
@@ -186,7 +186,7 @@ func (r *Run) indexKinds() {
 		if !known {
 			index = int32(len(r.kinds))
 			indexOf[k] = index
-			kind := Kind{Owner: k.owner, Role: k.role, Answer: timeline.Answer(call, k.detail)}
+			kind := &Kind{Owner: k.owner, Role: k.role, Answer: timeline.Answer(call, k.detail)}
 			kind.facts = callFacts(call, kind)
 			r.kinds = append(r.kinds, kind)
 		}

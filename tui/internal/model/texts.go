@@ -123,6 +123,7 @@ func help(*Run) *document.Document {
 	text.Section("Signs")
 	entry("✗ ! ? … ✓", "error, warning, did not end well, in progress, fine")
 	entry("●", "beside an exchange: a finding cites it as evidence")
+	entry("related", "a step of another resource's delete")
 	entry("probe", "a read that deletetrace sent, not the client")
 	text.Section("Mouse")
 	entry("click", "select a row, open the selected one, or press a tab or hint")
