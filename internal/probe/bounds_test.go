@@ -129,7 +129,7 @@ func TestRedirectsAndMovedLinksAreNotFollowed(t *testing.T) {
 			})
 			r.call("DELETE", thing)
 			r.exit()
-			r.wantProbes("https://api.example.test/ops/1", max(1, len(r.probes(""))))
+			r.wantProbes("https://api.example.test/", max(1, len(r.probes(""))))
 		})
 	}
 }
@@ -274,7 +274,7 @@ func TestFailedProbesAreNoEvidence(t *testing.T) {
 				}
 				r.deleteARM("ip", cloud.ARMDelete{Takes: takes})
 				r.exit()
-				if len(r.probes("")) > 4 {
+				if len(r.probes("")) > 2*maxFailures {
 					r.Errorf("kept trying:\n%s", r.story())
 				}
 				r.wantNote(why)

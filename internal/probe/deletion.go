@@ -67,7 +67,8 @@ func (w *world) accepted(r *resource, s sighting, e *event.Event) {
 		d.done = s.End
 	} else {
 		d.retryAt = s.End.Add(retryAfter(s.Exchange))
-		d.foreign = !d.follow(w, e.Links) && slices.ContainsFunc(e.Links, func(l event.Link) bool { return l.Key != "" && l.URL != "" })
+		d.foreign = !d.follow(w, e.Links) && d.source.get("") != nil &&
+			slices.ContainsFunc(e.Links, func(l event.Link) bool { return l.Key != "" && l.URL != "" })
 	}
 	w.schedule(d)
 }
@@ -104,7 +105,6 @@ func (d *deletion) polled(w *world, s sighting, e *event.Event, byStatus bool) {
 		d.follow(w, e.Links)
 	case event.Succeeded:
 		d.done, d.operation = s.End, nil
-		d.abandoned, d.failures = false, 0 // The resource may be readable where its operation was not.
 		w.schedule(d)
 	case event.Failed:
 		d.resource.deletion = nil

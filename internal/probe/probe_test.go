@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/fixtures/cloud"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 func TestIgnoredOperationIsPolledToItsEnd(t *testing.T) {
@@ -270,5 +272,43 @@ func TestAWSReadIsNeverMadeUp(t *testing.T) {
 		r.exit()
 		r.wantProbes("", 0)
 		r.wantNote(noRead)
+	})
+}
+
+func TestResourceIsReadWhenItsOperationMayNotBe(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.script = func(w http.ResponseWriter, request *http.Request) {
+			if strings.Contains(request.URL.Path, "/operationStatuses/") {
+				answer(w, 403, `{"error":{"code":"AuthorizationFailed"}}`)
+			}
+		}
+		r.deleteARM("ip", cloud.ARMDelete{Takes: time.Second})
+		r.exit()
+		r.wantProbes("", 2)
+		r.wantVerdict("gone")
+	})
+}
+
+func BenchmarkTwentyThousandDeletes(b *testing.B) {
+	w, x := newWorld(), trace.Exchange{Start: time.Now(), End: time.Now(), Response: trace.Response{Status: 200}}
+	x.Request = trace.Request{Method: "DELETE", Header: trace.Header{{Name: "Authorization", Value: "Bearer " + cloud.AzureToken()}}}
+	observe := func(i int) {
+		x.Request.URL = armURL(armID(fmt.Sprint("publicIPAddresses/ip", i)))
+		w.observe(&x, analyze.Translate(&x))
+	}
+	b.Run("observe", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			observe(i % 20000)
+		}
+	})
+	w = newWorld()
+	for i := range 20000 {
+		observe(i)
+	}
+	p := Prober{world: w}
+	b.Run("choose", func(b *testing.B) {
+		for b.Loop() {
+			p.dueJobs(time.Now(), true)
+		}
 	})
 }

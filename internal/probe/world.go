@@ -94,6 +94,11 @@ func (w *world) schedule(j job) {
 }
 
 func (w *world) abandon(j job, why obstacle) {
+	if d, ok := j.(*deletion); ok && d.operation != nil { // Its resource may still be readable.
+		d.operation, d.reads, d.failures = nil, 0, 0
+		w.skips.add(why, "the operation of "+d.name)
+		return
+	}
 	j.tally().abandoned = true
 	w.skips.add(why, j.tally().name)
 }
@@ -169,7 +174,7 @@ func (w *world) remember(ref *event.Resource) *resource {
 func (w *world) read(s sighting, e *event.Event) {
 	listed := e.Action == event.Listed
 	// Only on AWS can a listing be all there is to repeat. Listings never get to fill the table.
-	if e.Answer == event.Refused || s.Response.Status == 0 ||
+	if e.Answer == event.Refused || e.Answer == event.NoAnswer ||
 		listed && w.find(&e.Resource) == nil && (s.api.Cloud != event.AWS || len(w.resources) >= maxKeys/2) {
 		return
 	}
