@@ -49,8 +49,8 @@ func TestRecordStandAlone(t *testing.T) {
 
 func TestRecordFailOn(t *testing.T) {
 	rig := newRecordRig(t, widgets)
-	for flag, want := range map[string]int{"": 0, " --fail-on warning": 1} {
-		p := rig.start(standAlone + flag + untilStdinEnds)
+	for flag, want := range map[string]int{"": 0, "--fail-on warning": 1} {
+		p := rig.start(standAlone + " " + flag + untilStdinEnds)
 		p.mustSend(p.client(), http.MethodDelete, "/widgets/locked")
 		_ = p.stdin.Close()
 		p.wantExit(want)

@@ -49,7 +49,7 @@ func newRig(t *testing.T, changes ...func(*Options)) *rig {
 		Path: filepath.Join(t.TempDir(), "run.dtrace"), CA: must(proxy.NewCA()), Now: r.stage.Clock.Now,
 		Upstream: &httpproxy.Config{HTTPSProxy: r.server.URL.String()}, Roots: r.server.Roots(),
 		Warn:    func(message string) { r.said <- message },
-		OnError: func(s *analyze.Sequence, f analyze.Finding) { r.said <- f.Rule },
+		OnError: func(_ *analyze.Sequence, f analyze.Finding) { r.said <- f.Rule },
 	}
 	for _, change := range changes {
 		change(&o)
