@@ -44,7 +44,7 @@ var overrides = map[string]override{
 	"ds DeleteDirectory":                              {states: names{"Stage"}},
 	"dynamodb DeleteItem":                             {reads: names{}},
 
-	"ec2 DeleteKeyPair":                          {own: names{"KeyName", "KeyPairId"}},
+	"ec2 DeleteKeyPair":                          {own: names{"KeyPairId", "KeyName"}},
 	"ec2 DeleteRoute":                            {own: names{"DestinationCidrBlock", "DestinationIpv6CidrBlock", "DestinationPrefixListId"}},
 	"ec2 DeleteSecurityGroup":                    {own: names{"GroupId", "GroupName"}, sharedName: true},
 	"ec2 DeleteSubnet":                           {foreground: true},
