@@ -18,7 +18,7 @@ const thing = "https://api.example.test/things/1"
 // accept scripts an API whose delete points to link, and whose reads are up to read.
 func (r *rig) accept(link string, read func(http.ResponseWriter, *http.Request)) {
 	r.script = func(w http.ResponseWriter, request *http.Request) {
-		if request.Method == "DELETE" {
+		if request.Method == http.MethodDelete {
 			answer(w, 202, "", "Location", link)
 		} else {
 			read(w, request)
@@ -99,7 +99,7 @@ func TestReadMadeFromADeleteLosesItsParticulars(t *testing.T) {
 		r.call("DELETE", "https://api.example.test/things?name=2")
 		r.exit()
 		got := r.wantProbes("", 1)[0].Request
-		if want := "[{User-Agent deletetrace-probe} {X-Api-Key DELETE}]"; got.Method != "GET" || got.URL != thing || !got.Body.Empty() || fmt.Sprint(got.Header) != want {
+		if want := "[{User-Agent deletetrace-probe} {X-Api-Key DELETE}]"; got.Method != http.MethodGet || got.URL != thing || !got.Body.Empty() || fmt.Sprint(got.Header) != want {
 			r.Errorf("sent %+v", got)
 		}
 	})

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -211,7 +212,7 @@ func (d *deletion) request(w *world) (*request, obstacle) {
 
 // readOfSameURL returns the GET that pairs with a REST delete, or nil where that would be a guess.
 func (d *deletion) readOfSameURL() *request {
-	if d.source == nil || d.source.method != "DELETE" || d.api.Cloud == event.AWS {
+	if d.source == nil || d.source.method != http.MethodDelete || d.api.Cloud == event.AWS {
 		return nil
 	}
 	_, path, query := trace.SplitURL(d.source.url)

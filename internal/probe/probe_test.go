@@ -179,7 +179,7 @@ func TestARMGroupThatIsNotEmptyIsListed(t *testing.T) {
 		r.cloud.ARM.Add(group, nil, cloud.ARMDelete{})
 		r.cloud.ARM.Add(armID("loadBalancers/leftover"), nil, cloud.ARMDelete{})
 		r.script = func(w http.ResponseWriter, request *http.Request) {
-			if request.Method == "DELETE" {
+			if request.Method == http.MethodDelete {
 				answer(w, 409, `{"error":{"code":"ResourceGroupDeletionBlocked","message":"Some resources could not be deleted."}}`)
 			}
 		}

@@ -113,9 +113,9 @@ func (r *rig) deleteARM(name string, script cloud.ARMDelete) (url string, answer
 	return armURL(id), r.call("DELETE", armURL(id))
 }
 
-func (r *rig) callAWS(service, form string) trace.Response {
+func (r *rig) callAWS(service, form string) {
 	form += "&Version=" + map[string]string{"ec2": "2016-11-15", "iam": "2010-05-08", cloud.ELB: "2012-06-01"}[service]
-	return r.send("POST", "https://"+cloud.AWSHost(service)+"/", form, func(request *http.Request) {
+	r.send("POST", "https://"+cloud.AWSHost(service)+"/", form, func(request *http.Request) {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		cloud.SignAWS(request, form, service, time.Now())
 	})
@@ -209,7 +209,7 @@ func answer(w http.ResponseWriter, status int, body string, header ...string) {
 		w.Header().Set(pair[0], pair[1])
 	}
 	w.WriteHeader(status)
-	io.WriteString(w, body)
+	_, _ = io.WriteString(w, body)
 }
 
 func isProbe(request *http.Request) bool { return request.UserAgent() == userAgent }
