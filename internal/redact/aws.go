@@ -57,6 +57,8 @@ func (r *redactor) keepForAWS(at place, text string) (string, bool) {
 	switch {
 	case at.around >= inSettings, at.zone > at.around && at.zone >= inSettings && isResourceID(text) && !r.needs(at.name, ""):
 		return "", false
+	case at.name == "" && r.isStarredIdentifier(text):
+		return text, true
 	case !r.needs(at.name, text):
 		return "", false
 	case at.role == credential && !hasAnySuffix(at.name, "Id", "Ids"):
@@ -67,6 +69,23 @@ func (r *redactor) keepForAWS(at place, text string) (string, bool) {
 		return r.prose(text), true
 	}
 	return identifier(text), true
+}
+
+// starredLength is the length of the runs whose middle the AWS provider's log replaces with stars.
+const starredLength = 40
+
+// isStarredIdentifier reports whether a form's "Name=value", starred as a whole, shows no more than the
+// ends of that run, or else the rest of an identifier.
+func (r *redactor) isStarredIdentifier(pair string) bool {
+	if !r.inRequest || len(pair) < starredLength || strings.Count(pair[:starredLength], "*") < starredLength-8 {
+		return false
+	}
+	for i := range starredLength {
+		if r.call.NeedsParam("", pair[i:]) {
+			return true
+		}
+	}
+	return len(pair) == starredLength
 }
 
 func (r *redactor) needs(name, value string) bool {

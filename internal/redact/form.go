@@ -5,14 +5,21 @@ import (
 	"strings"
 )
 
+// isAWSForm goes by content, since logs can leave out the content type and star the Action.
+func isAWSForm(text string) bool {
+	return strings.HasPrefix(text, "Action=") || containsAny(text, "&Action=", "&Version=20")
+}
+
 func walkForm[P any](v visitor[P], root P, text string) (string, bool) {
-	for pair := range strings.SplitSeq(text, "&") {
+	if !isAWSForm(text) {
 		// Anything can be sent under a form's content type, and would then pass for a name.
-		if name, _, ok := strings.Cut(pair, "="); pair != "" && (!ok || len(name) > 256 || !isParameterName(name)) {
-			return "", false
+		for pair := range strings.SplitSeq(text, "&") {
+			if name, _, ok := strings.Cut(pair, "="); pair != "" && (!ok || !isParameterName(name)) {
+				return "", false
+			}
 		}
 	}
-	return rewritePairs(text, func(name, value string) string {
+	return rewritePairs(text, false, func(name, value string) string {
 		return v.value(placeOf(v, root, name), value)
 	}), true
 }
@@ -30,11 +37,11 @@ func placeOf[P any](v visitor[P], at P, name string) P {
 }
 
 // rewritePairs passes each decoded name and value of a query or form through rewrite. A parameter
-// without an equals sign is a value without a name.
-func rewritePairs(text string, rewrite func(name, value string) string) string {
+// without an equals sign is a value without a name. A quoted query can spell its ampersands as XML or JSON do.
+func rewritePairs(text string, quoted bool, rewrite func(name, value string) string) string {
 	s := splicer{text: text}
 	for start := 0; start < len(text); {
-		length, separator := pairLength(text[start:])
+		length, separator := pairLength(text[start:], quoted)
 		name, raw, named := strings.Cut(text[start:start+length], "=")
 		if !named || !isParameterName(name) {
 			name, raw = "", text[start:start+length]
@@ -48,14 +55,13 @@ func rewritePairs(text string, rewrite func(name, value string) string) string {
 	return s.result()
 }
 
-// pairLength finds the next ampersand, also as quoted XML and JSON spell it.
-func pairLength(text string) (length, separator int) {
+func pairLength(text string, quoted bool) (length, separator int) {
 	for i := range len(text) {
 		switch rest := text[i:]; {
 		case rest[0] != '&' && rest[0] != '\\':
-		case strings.HasPrefix(rest, "&amp;"):
+		case quoted && strings.HasPrefix(rest, "&amp;"):
 			return i, len("&amp;")
-		case strings.HasPrefix(rest, `\u0026`):
+		case quoted && strings.HasPrefix(rest, `\u0026`):
 			return i, len(`\u0026`)
 		case rest[0] == '&':
 			return i, 1
@@ -70,7 +76,7 @@ func isParameterName(name string) bool {
 			return false
 		}
 	}
-	return name != ""
+	return name != "" && len(name) <= 256
 }
 
 func unescape(text string) string {

@@ -2,6 +2,7 @@ package redact_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -148,4 +149,39 @@ func FuzzText(f *testing.F) {
 		}
 		learnedFrom(text).Text(text)
 	})
+}
+
+var soupRounds = flag.Int("soup", 4000, "how many texts TestSoup tries")
+
+// TestSoup strings together the fragments that the scanners look for, which reaches their corners far
+// sooner than mutating bytes does. A panic here would take the user's destroy down with the proxy.
+func TestSoup(t *testing.T) {
+	fragments := append(strings.Fields(`password token key Bearer Basic Authorization: sig s id name message status value tags error
+		= : ; , . ? & &amp; # @ / \ \" " ' { } [ ] < > </ /> <a> </a> <![CDATA[ ]]> <!-- --> % %3D %26 %2F %25 %40 \u0026 \n &quot; ~ 8Q~ -
+		https:// h hooks.slack.com eyJhbGciOi arn:aws:a::1:b /subscriptions/ REDACTED -----END 0 12 1.2.3.4 2600:: é`),
+		" ", " ", "\n", "\xff", webToken, accessKey, randomKey, privateKey, guid, awsAccount, ibmAccount, "IBMid-", "AROA", "a@b.io", "ec2-")
+	p := planter{rand.New(rand.NewPCG(2, 1))}
+	soup := func() (text string) {
+		for range p.IntN(9) {
+			text += pick(p, fragments...)
+		}
+		return text
+	}
+	for range *soupRounds {
+		text := soup()
+		if once := redact.Text(text); redact.Text(once) != once {
+			t.Fatalf("%q became %q, then %q", text, once, redact.Text(once))
+		}
+		quoted, _ := json.Marshal(map[string]string{pick(p, fragments...): text, "message": soup()})
+		bodies := []string{text, string(quoted), "<a>" + text + "</a>", "Action=DeleteVpc&Version=2016-11-15&VpcId=" + text}
+		x := exchange(site, pick(p, bodies...), pick(p, 200, 400), pick(p, bodies[:3]...))
+		x.Request.URL = pick(p, arm+"/", "https://ec2.amazonaws.com/?", "https://h/a?", "") + soup()
+		x.Request.Header = trace.Header{{Name: pick(p, "Authorization", "Cookie", "User-Agent", "Location"), Value: pick(p, "", "AWS4-X Credential=") + soup()}}
+		standIns := redact.NewStandIns()
+		standIns.Learn(x)
+		standIns.Exchange(redacted(t, x, pick(p, redact.Default, redact.FullBodies)))
+		if t.Failed() {
+			return
+		}
+	}
 }

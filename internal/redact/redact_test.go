@@ -138,6 +138,16 @@ func TestForm(t *testing.T) {
 	}
 }
 
+func TestFormThatALogStarred(t *testing.T) {
+	stars := strings.Repeat("*", 32)
+	sent, byLevel := resolve("Acti" + stars + "ment&Tran" + stars + "=tgw-attach-0123a4b5c6d7e8f90&«Mast" + stars + "abcd-rest»&Version=2016-11-15")
+	x := exchange(ec2, sent, 200, "")
+	x.Operation = "EC2/DeleteTransitGatewayVpcAttachment"
+	if got := redacted(t, x, redact.Default).Request.Body.Text; got != byLevel[redact.Default] {
+		t.Error(got)
+	}
+}
+
 func TestCBOR(t *testing.T) {
 	sent, _ := cbor.Marshal(map[string]any{"AlarmNames": []string{"a"}, "Blob": []byte("x"), "Threshold": 1.5, "Tags": map[string]string{"Name": "x"}, "None": nil})
 	body := redacted(t, exchange("POST https://monitoring.eu-west-1.amazonaws.com/service/GraniteServiceVersion20100801/operation/DeleteAlarms", string(sent), 200, ""), redact.Default).Request.Body
@@ -151,6 +161,8 @@ func TestDroppedBodies(t *testing.T) {
 	const document = `{"id":"x"}`
 	cut := exchange(site, "", 200, "")
 	cut.Response.Body = trace.Body{Text: document, Size: 99, Loss: trace.Cut}
+	noForm := exchange("POST https://h/a", "a=b&a secret", 200, "")
+	noForm.Request.Header = trace.Header{{Name: "Content-Type", Value: "application/x-www-form-urlencoded"}}
 	for name, x := range map[string]*trace.Exchange{
 		"object":            exchange("GET https://b.s3.eu-west-1.amazonaws.com/k", "", 200, document),
 		"object by path":    exchange("PUT https://s3.amazonaws.com/b/k?partNumber=1&uploadId=1", document, 200, ""),
@@ -167,7 +179,7 @@ func TestDroppedBodies(t *testing.T) {
 		"broken XML":        exchange(site, "", 200, `<a><id>x</a>`),
 		"binary error":      exchange(site, "", 500, "\x1f\x8b\x00x"),
 		"too deep":          exchange(site, "", 200, strings.Repeat("[", 5000)+strings.Repeat("]", 5000)),
-		"no form":           exchange(ec2, "Action=A&a secret", 200, ""),
+		"no form":           noForm,
 		"cut":               cut,
 	} {
 		for _, level := range []redact.Level{redact.Default, redact.FullBodies} {

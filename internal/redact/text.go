@@ -89,7 +89,7 @@ func (s *scrubber) mask(start, end int) int {
 func (s *scrubber) query(start int) int {
 	end := until(s.text, start, delimiter)
 	query := strings.TrimRight(s.text[start:end], `.,;:)]\`)
-	s.replace(start, start+len(query), rewritePairs(query, func(name, value string) string {
+	s.replace(start, start+len(query), rewritePairs(query, true, func(name, value string) string {
 		if strings.Contains(value, "?") {
 			return trace.Mask // a URL in a URL, and so on without end
 		}

@@ -22,7 +22,7 @@ func (s *scrubber) token(start, end int) int {
 	case isVendorToken(word):
 		return s.tag(start, end)
 	case end >= 5 && strings.HasPrefix(text[end-1:], "Q~") && is(text[end-2], digit):
-		return s.tag(max(end-5, s.done), clientSecretEnd(text, end))
+		return s.tag(max(end-5, start), clientSecretEnd(text, end))
 	}
 	return 0
 }

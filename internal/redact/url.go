@@ -10,7 +10,7 @@ import (
 func (r *redactor) url(url string) string {
 	rest, fragment, hasFragment := strings.Cut(url, "#")
 	address, query, hasQuery := strings.Cut(rest, "?")
-	cleanAddress, cleanQuery := identifier(address), rewritePairs(query, r.parameter)
+	cleanAddress, cleanQuery := identifier(address), rewritePairs(query, r.call == nil, r.parameter)
 	if cleanAddress == address && cleanQuery == query && !hasFragment {
 		return url
 	}
