@@ -83,8 +83,11 @@ func referenceKeys(text string) []string {
 	if other, ok := arnNouns[arn.Service+":"+arn.Type]; ok {
 		noun = other
 	}
-	if arn.Service == "iam" {
+	switch suffix := len(name) - len("-AbCdEf"); {
+	case arn.Service == "iam":
 		name = name[strings.LastIndexByte(name, '/')+1:] // a path is no part of the name
+	case arn.Service == "secretsmanager" && suffix > 0 && name[suffix] == '-':
+		name = name[:suffix] // nor are the six random characters
 	}
 	return []string{text, arnSpace(arn).key(noun, name)}
 }

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -75,7 +76,7 @@ func (t *translator) readOne() []event.Event {
 		}
 		return []event.Event{e}
 	}
-	if t.succeeded() && t.x.Request.Method == "HEAD" && !kind.Stays {
+	if t.succeeded() && t.x.Request.Method == http.MethodHead && !kind.Stays {
 		e.State = event.Live
 	}
 	for _, it := range t.items(id).all {

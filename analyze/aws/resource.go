@@ -67,7 +67,7 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 	default:
 		r.Key, r.IDs = t.space.key(kind.Noun, t.scope(kind, id)...), given
 		r.Name = strings.TrimSuffix(kind.Noun+" of "+strings.Join(given, "/"), " of ")
-		r.Short = strings.TrimSpace(kind.Noun + " " + shorten(identity(given).last()))
+		r.Short = strings.TrimSpace(kind.Noun + " " + shorten(given.last()))
 	}
 	for i := range id {
 		if keys := t.slotKeys(kind, id, i); keys != nil && !kind.Relation && (!kind.Own || i < len(id)-1) {

@@ -138,6 +138,11 @@ func TestDeleteAndRead(t *testing.T) {
 			rpc("secretsmanager", "secretsmanager.DescribeSecret", `{"SecretId": "`+secretARN+`"}`).ok(`{"ARN": "` + secretARN + `", "Name": "db", "DeletedDate": 1.8e9}`),
 			"delete succeeded soft-deleted, read soft-deleted",
 		},
+		"secret, with no answer to tie its name to its ARN": {
+			rpc("secretsmanager", "secretsmanager.DeleteSecret", `{"SecretId": "`+secretARN+`"}`).ok(`{}`),
+			rpc("secretsmanager", "secretsmanager.DescribeSecret", `{"SecretId": "db"}`).fails(400, "ResourceNotFoundException", "None."),
+			"delete succeeded, read not-found gone",
+		},
 		"hosted zone": {
 			rest("route53", "DELETE", "/2013-04-01/hostedzone/Z1", "").ok("<DeleteHostedZoneResponse><ChangeInfo><Id>/change/C1</Id><Status>PENDING</Status></ChangeInfo></DeleteHostedZoneResponse>"),
 			rest("route53", "GET", "/2013-04-01/hostedzone/Z1", "").ok("<GetHostedZoneResponse><HostedZone><Id>/hostedzone/Z1</Id></HostedZone></GetHostedZoneResponse>"),

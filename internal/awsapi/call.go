@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -89,7 +90,7 @@ func (k *clues) readOperation(target string) {
 		k.target, k.operation = target[:dot], target[dot+1:]
 		return
 	}
-	if at := strings.LastIndex(k.path, "/service/"); at >= 0 && k.Request.Method == "POST" {
+	if at := strings.LastIndex(k.path, "/service/"); at >= 0 && k.Request.Method == http.MethodPost {
 		service, operation, ok := strings.Cut(k.path[at+len("/service/"):], "/operation/")
 		if ok && !strings.Contains(operation, "/") {
 			k.target, k.operation = service, operation
@@ -98,7 +99,7 @@ func (k *clues) readOperation(target string) {
 	}
 	isForm := strings.Contains(k.Request.Header.Get("Content-Type"), "x-www-form-urlencoded") || isQueryForm(k.Request.Body.Text) ||
 		strings.HasPrefix(k.Request.Body.Text, "Acti*") // as a log masks it
-	if isForm && k.Request.Body.Whole() && k.Request.Method != "PUT" {
+	if isForm && k.Request.Body.Whole() && k.Request.Method != http.MethodPut {
 		k.params.addForm(strings.TrimSpace(k.Request.Body.Text))
 	}
 	k.operation = k.params.Get("Action")
@@ -111,14 +112,14 @@ func (k *clues) resolve() *Call {
 	var fallback *Service
 	for _, serviceName := range names {
 		for _, load := range index()[Fold(serviceName)] {
-			s := load()
-			if s.routes != nil {
+			switch s := load(); {
+			case s.routes != nil:
 				if call := k.byRoute(s); call != nil {
 					return call
 				}
-			} else if s.operations[name] != nil && (!s.Query || version == "" || version == s.Version) {
+			case s.operations[name] != nil && (!s.Query || version == "" || version == s.Version):
 				return k.call(s, s.Operation(name))
-			} else if fallback == nil || fallback.operations[name] == nil && s.operations[name] != nil {
+			case fallback == nil || fallback.operations[name] == nil && s.operations[name] != nil:
 				fallback = s
 			}
 		}

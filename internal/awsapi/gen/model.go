@@ -194,7 +194,7 @@ func (m *model) fields(s *shape, under string, request bool) []field {
 			fields = append(fields, m.fields(f.of, under, request)...)
 			continue
 		}
-		if member.Location == "headers" || member.Location == "statusCode" || member.Location == "header" && !(request && f.required) {
+		if member.Location == "headers" || member.Location == "statusCode" || member.Location == "header" && (!request || !f.required) {
 			continue
 		}
 		f.path = join(under, m.wireName(name, member, request))
