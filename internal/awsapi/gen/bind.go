@@ -216,7 +216,7 @@ func (b *binding) set(k *kind, params match, it *item) {
 // noteStates learns from a state field whether the resource outlives the answer to its delete.
 func (k *kind) noteStates(state field) {
 	if len(state.of.Enum) == 0 { // only its documentation can tell
-		k.Background = k.Background || strings.Contains(strings.ToLower(state.Documentation), "deleting")
+		k.Background = k.Background || state.of.Type == "string" && strings.Contains(strings.ToLower(state.Documentation), "deleting")
 		k.Lingers = true
 	}
 	for _, word := range state.of.Enum {
