@@ -40,6 +40,7 @@ type session struct {
 	browser *model.Browser
 	subject Subject
 	working sync.WaitGroup
+	stopped bool
 }
 
 // initialised keeps tview from initialising a screen a second time. It would ignore a failure.
@@ -54,19 +55,36 @@ func newSession(screen tcell.Screen, subject Subject) *session {
 		Report:     subject.Report,
 		Background: s.background,
 		Copy:       func(text string) { screen.SetClipboard([]byte(text)) },
-		Quit:       s.app.Stop,
+		Quit:       s.stop,
 	})
 	for glyph, ascii := range asciiGlyphs() {
 		screen.RegisterRuneFallback(glyph, ascii)
 	}
 	// With bracketed paste on, pasted text is not taken for commands.
 	s.app.SetScreen(initialised{screen}).EnableMouse(true).EnablePaste(true).SetRoot(newWindow(s.browser), true)
+	s.app.SetInputCapture(s.screenKey)
 	return s
+}
+
+func (s *session) stop() {
+	s.stopped = true
+	s.app.Stop()
+}
+
+// screenKey drops the keys that were typed ahead of a quit: redrawing a closed screen would never end.
+func (s *session) screenKey(event *tcell.EventKey) *tcell.EventKey {
+	if event.Key() == tcell.KeyCtrlC {
+		s.stop()
+	}
+	if s.stopped {
+		return nil
+	}
+	return event
 }
 
 func (s *session) run(ctx context.Context) error {
 	defer s.working.Wait() // a report that was begun is finished
-	defer context.AfterFunc(ctx, func() { s.app.QueueUpdate(s.app.Stop) })()
+	defer context.AfterFunc(ctx, func() { s.app.QueueUpdate(s.stop) })()
 	ctx, stopFollowing := context.WithCancel(ctx)
 	defer stopFollowing()
 	go s.follow(ctx)

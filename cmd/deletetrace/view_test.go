@@ -35,7 +35,10 @@ func startViewer(t *testing.T, dir, script string) *viewer {
 	if v.terminal, err = pty.StartWithSize(v.process, &pty.Winsize{Rows: 40, Cols: 100}); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { v.terminal.Close() }) // the hang-up ends it
+	t.Cleanup(func() {
+		_ = v.process.Process.Kill()
+		v.terminal.Close()
+	})
 	go func() { _, _ = io.Copy(&v.output, v.terminal) }()
 	v.await("", "quit")
 	return v
@@ -73,7 +76,7 @@ func TestViewRedactsAFileFromStandardInput(t *testing.T) {
 		t.Errorf("copied %q: %v", curl, err)
 	}
 	report := v.await("w", `deletetrace-report-[\d-]+\.zip`)
-	v.await("q", "Wrote "+report+"\r\n")
+	v.await("q\f\f\f", "Wrote "+report) // keys after the quit must do nothing
 	if err := v.process.Wait(); err != nil {
 		t.Error(err)
 	}

@@ -59,7 +59,7 @@ func (d *Document) Section(title string, remarks ...styled.Span) {
 // Field appends a value beside a label of the given width. The value can have several lines.
 func (d *Document) Field(label string, width int, tone styled.Tone, value string) {
 	for text := range strings.Lines(value) {
-		d.Add(width, styled.Muted.Of(label), styled.Gap(width-len(label)), tone.Of(strings.TrimRight(text, "\r\n")))
+		d.Add(width+margin(text), styled.Muted.Of(label), styled.Gap(width-len(label)), tone.Of(strings.TrimRight(text, "\r\n")))
 		label = ""
 	}
 }

@@ -69,15 +69,15 @@ func (t *Timeline) update(run *Run) {
 	var id int32
 	selected, has := t.selected()
 	if has {
-		id = t.id(selected.anchor())
+		id = t.id(selected.Anchor())
 	}
 	t.Delete = run.Deletes[found]
 	t.layOut()
 	t.reselect(run.numberOf(id), selected.Repeat)
 }
 
-// anchor is the exchange by which an entry is found again.
-func (e Entry) anchor() int {
+// Anchor is the first exchange that the entry stands for.
+func (e Entry) Anchor() int {
 	if e.Repeat {
 		return e.Exchange
 	}
@@ -85,7 +85,7 @@ func (e Entry) anchor() int {
 }
 
 func (t *Timeline) reselect(number int, repeat bool) {
-	index := slices.IndexFunc(t.Rows, func(e Entry) bool { return e.Repeat == repeat && e.anchor() == number })
+	index := slices.IndexFunc(t.Rows, func(e Entry) bool { return e.Repeat == repeat && e.Anchor() == number })
 	if index < 0 {
 		index = min(t.index, len(t.Rows)-1)
 	}
