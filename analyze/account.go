@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -36,6 +37,9 @@ func (q *inquiry) bindTerraform() {
 	byName := map[string][]*address{}
 	for _, a := range addresses {
 		byName[lastPart(a.id)] = append(byName[lastPart(a.id)], a)
+		if starred := asLogged(a.id); starred != a.id {
+			byName[starred] = append(byName[starred], a)
+		}
 	}
 	seen := map[*address]*resource{}
 	for _, r := range q.resources {
@@ -53,10 +57,23 @@ func (q *inquiry) bindTerraform() {
 			q.lastOrphanFailure = max(q.lastOrphanFailure, d.failure.number)
 		}
 	}
+	var unexplained []string
 	for _, a := range addresses {
-		if r := seen[a]; a.completed && a.deletions == nil && q.nothingWasSent(r) {
-			q.addUnsent(r, a)
+		switch r := seen[a]; {
+		case a.deletions != nil || q.run.Live:
+		case a.completed && q.nothingWasSent(r):
+			q.addUnsent(r, a, Unverified)
+		case a.failed == "" || a.failed == trace.Interrupted:
+		case r != nil && r.deletions == nil && r.sighting.happened() && q.sawEverything() && r.stillInside() != nil:
+			q.addUnsent(r, a, Blocked)
+		default:
+			unexplained = append(unexplained, a.text)
 		}
+	}
+	if unexplained != nil {
+		q.result.Notes = slices.Concat(q.result.Notes, []string{
+			"Terraform could not destroy " + printable.List(unexplained) + ", and no delete in this run could be tied to that. Read Terraform's own error.",
+		})
 	}
 }
 
@@ -103,6 +120,15 @@ func lastPart(id string) string {
 	return id[strings.LastIndexAny(id, "/:,|;")+1:]
 }
 
+// asLogged stars out the middle of an id of IAM's kind, as the aws provider's log does.
+func asLogged(id string) string {
+	const length, kept = 21, 4
+	if len(id) != length || id[0] != 'a' {
+		return id
+	}
+	return id[:kept] + strings.Repeat("*", length-2*kept) + id[length-kept:]
+}
+
 // maxNamesakes bounds the addresses that are weighed for one resource by its parts. Thousands of ARM
 // ids end in /default.
 const maxNamesakes = 64
@@ -126,7 +152,7 @@ func bestAddress(r *resource, byName map[string][]*address, seen map[*address]*r
 		for _, a := range byName[lastPart(id)] {
 			score := 0
 			switch {
-			case slices.Contains(ids, a.id):
+			case slices.Contains(ids, a.id) || id == asLogged(a.id):
 				score = 1000
 				if r.ends == nil {
 					seen[a] = r
@@ -193,10 +219,10 @@ func (q *inquiry) nothingWasSent(r *resource) bool {
 	return true
 }
 
-func (q *inquiry) addUnsent(r *resource, a *address) {
+func (q *inquiry) addUnsent(r *resource, a *address, outcome Outcome) {
 	call := q.call(r.sighting)
 	d := &deletion{q: q, resource: r, account: a.account, before: r.sighting}
-	d.Sequence = Sequence{API: call.API, Resource: r.name, Short: r.short, Address: a.text, Outcome: Unverified, Start: call.End, End: call.End}
+	d.Sequence = Sequence{API: call.API, Resource: r.name, Short: r.short, Address: a.text, Outcome: outcome, Start: call.End, End: call.End}
 	q.deletions = append(q.deletions, d)
 }
 

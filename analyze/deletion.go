@@ -68,8 +68,8 @@ type deletion struct {
 	// refusedCreate is a create that failed while this deletion was the resource's last, and recreated one
 	// that did not fail.
 	refusedCreate, recreated step
-	// ended is set once later calls are about another life of the resource.
-	ended   bool
+	// endedBy is the call after which others are about another life of the resource, or 0.
+	endedBy int
 	watched bool
 
 	account     account
@@ -93,6 +93,8 @@ func newDeletion(q *inquiry, r *resource, first step) *deletion {
 }
 
 func (d *deletion) isGone() bool { return d.gone.happened() }
+
+func (d *deletion) ended() bool { return d.endedBy != 0 }
 
 // reportedDone returns the first step that said the delete was over, by its result or by the resource's absence.
 func (d *deletion) reportedDone() step {
@@ -174,7 +176,7 @@ func (d *deletion) restart(accepted step) {
 	d.accepted, d.done, d.clientKnew = accepted, step{}, step{}
 	d.lingering, d.progress, d.unchanged, d.unreadable = stretch{}, stretch{}, stretch{}, stretch{}
 	if !d.isGone() {
-		d.firstGone = step{}
+		d.firstGone, d.staleListing = step{}, stretch{}
 	}
 }
 
@@ -344,7 +346,7 @@ func (d *deletion) created(s step) {
 	case event.Refused:
 		d.refusedCreate = s
 	case event.OK, event.NoAnswer:
-		d.recreated, d.ended = s, true
+		d.recreated, d.endedBy = s, s.number
 	}
 }
 
@@ -369,7 +371,7 @@ func (d *deletion) conclude() {
 	default:
 		d.Outcome = Unverified
 	}
-	if d.q.run.Live && !d.ended && !d.done.happened() && d.Outcome != Gone {
+	if d.q.run.Live && !d.ended() && !d.done.happened() && d.Outcome != Gone {
 		d.InProgress = !d.operationFailed()
 	}
 }

@@ -57,6 +57,8 @@ type resource struct {
 	sighting, lastRead step
 	// lastWrite is the latest call that created or changed it, and lastWriteBelow one that did so to a member.
 	lastWrite, lastWriteBelow int
+	// lastMemberListed is the latest call that listed one of its members.
+	lastMemberListed int
 	// context holds the first few calls that told of its aliases and references.
 	context []int
 	address *address
@@ -88,8 +90,13 @@ func (q *inquiry) precedes(a, b step) bool {
 	return a.happened() && a.number < b.number && q.call(a).End <= q.call(b).Start
 }
 
-// between is the time from the end of a to the start of b. It is 0 without a clock.
-func (q *inquiry) between(a, b step) time.Duration { return max(q.call(b).Start-q.call(a).End, 0) }
+// between is the time from the end of a to the start of b. It is 0 without a clock, or without both.
+func (q *inquiry) between(a, b step) time.Duration {
+	if !a.happened() || !b.happened() {
+		return 0
+	}
+	return max(q.call(b).Start-q.call(a).End, 0)
+}
 
 // sawEverything reports whether something that is not in the run can be taken not to have happened.
 func (q *inquiry) sawEverything() bool { return !q.run.Gaps && !q.run.Live }
@@ -167,7 +174,7 @@ func (r *resource) containers(yield func(*resource) bool) {
 
 // current returns the resource's latest deletion, unless it has been created again since.
 func (r *resource) current() *deletion {
-	if d := r.lastDeletion(); d != nil && !d.ended {
+	if d := r.lastDeletion(); d != nil && !d.ended() {
 		return d
 	}
 	return nil

@@ -106,6 +106,9 @@ func (q *inquiry) joinRead(s step) {
 	if s.State != event.Unknown {
 		r.sighting = s
 	}
+	if s.Action == event.Listed && r.parent != nil {
+		r.parent.lastMemberListed = s.number
+	}
 	if s.Action == event.Read && !q.call(s).Probe {
 		r.lastRead = s
 	}
@@ -145,7 +148,9 @@ func (q *inquiry) endIfRecreated(r *resource) {
 	for _, end := range d.attempts[0].ends {
 		latest = max(latest, q.resource(end).lastWrite)
 	}
-	d.ended = latest > d.attempts[0].number
+	if latest > d.attempts[0].number {
+		d.endedBy = latest
+	}
 }
 
 // watch makes the listings that would include the resource confirm its deletion.
@@ -175,10 +180,10 @@ func (q *inquiry) joinListing(s step) {
 	}
 	scope := listingScope{q.table.symbols[s.listing.Collection], s.listing.KeyPrefix}
 	q.watchers[scope] = slices.DeleteFunc(q.watchers[scope], func(d *deletion) bool {
-		if listed := d.steps[len(d.steps)-1].number == s.number; d.watched && !d.ended && !listed && q.precedes(d.accepted, s) {
+		if listed := d.steps[len(d.steps)-1].number == s.number; d.watched && !d.ended() && !listed && q.precedes(d.accepted, s) {
 			d.observed(step{absentFromListing, s.number})
 			d.watched = false
 		}
-		return !d.watched || d.ended
+		return !d.watched || d.ended()
 	})
 }

@@ -20,6 +20,8 @@ type obstruction struct {
 	blockers []blocker
 	// suspects are tied to the target, but the evidence does not make them the cause.
 	suspects []blocker
+	// leftovers are in the way on behalf of a blocker that owns them.
+	leftovers []blocker
 }
 
 // standing is what became of a blocker. Where there are several, the highest explains the refusal.
@@ -43,6 +45,7 @@ type blocker struct {
 	tie tie
 }
 
+// The ties, strongest first.
 type tie uint8
 
 const (
@@ -86,7 +89,7 @@ func (d *deletion) findObstruction() {
 		return
 	}
 	d.obstruction = o
-	for _, b := range d.candidates() {
+	for _, b := range distinct(d.candidates()) {
 		switch standing := d.standingOf(b); {
 		case standing == unknownBlocker:
 			o.suspects = append(o.suspects, b)
@@ -99,8 +102,12 @@ func (d *deletion) findObstruction() {
 	if o.standing == unknownBlocker {
 		d.blameOnlyUser()
 	}
-	if o.standing == alreadyDeleted && !d.lagExplains(o.blockers[0]) {
-		o.standing, o.suspects, o.blockers = unknownBlocker, append(o.suspects, o.blockers...), nil
+	if o.standing == alreadyDeleted {
+		if explaining := slices.DeleteFunc(slices.Clone(o.blockers), func(b blocker) bool { return !d.lagExplains(b) }); len(explaining) > 0 {
+			o.blockers = explaining
+		} else {
+			o.standing, o.suspects, o.blockers = unknownBlocker, append(o.suspects, o.blockers...), nil
+		}
 	}
 	slices.SortStableFunc(o.blockers, func(a, b blocker) int {
 		if a.deletion == nil || b.deletion == nil {
@@ -115,6 +122,17 @@ func (d *deletion) findObstruction() {
 	}
 }
 
+// distinct keeps each resource once, with its strongest tie.
+func distinct(candidates []blocker) []blocker {
+	slices.SortStableFunc(candidates, func(a, b blocker) int { return cmp.Compare(a.tie, b.tie) })
+	seen := map[*resource]bool{}
+	return slices.DeleteFunc(candidates, func(b blocker) bool {
+		repeated := b.resource != nil && seen[b.resource]
+		seen[b.resource] = true
+		return repeated
+	})
+}
+
 // candidates returns what could be in the way: what the error names, else what is tied to the target.
 func (d *deletion) candidates() []blocker {
 	problem := d.obstruction.refusals.last.Problem
@@ -122,18 +140,14 @@ func (d *deletion) candidates() []blocker {
 		return d.locks(problem)
 	}
 	var found []blocker
-	certain := false
 	for _, mention := range problem.Blockers {
-		b := d.resolve(mention)
-		if b.deletion == nil && b.resource == nil && mention.Managed {
+		if b := d.resolve(mention); b.resource == nil && mention.Managed {
 			d.obstruction.suspects = append(d.obstruction.suspects, b)
-			continue
-		}
-		if b.resource != d.resource && (b.resource == nil || !slices.ContainsFunc(found, func(f blocker) bool { return f.resource == b.resource })) {
-			found, certain = append(found, b), true
+		} else if b.resource != d.resource {
+			found = append(found, b)
 		}
 	}
-	if certain {
+	if found != nil {
 		return found
 	}
 	return d.tied(problem)
@@ -159,7 +173,7 @@ func (d *deletion) resolve(mention event.Mention) blocker {
 // blockerOf pairs a resource with the delete that bears on this refusal: its own, or else its owner's.
 func (d *deletion) blockerOf(r *resource, how tie) blocker {
 	if r.deletions == nil && r.owner != nil && r.owner.deletions != nil && r.owner != d.resource {
-		d.obstruction.suspects = append(d.obstruction.suspects, blocker{resource: r, name: r.name, tie: how})
+		d.obstruction.leftovers = append(d.obstruction.leftovers, blocker{resource: r, name: r.name, tie: how})
 		r, how = r.owner, owns
 	}
 	b := blocker{resource: r, name: r.name, tie: how}

@@ -21,8 +21,9 @@ type Rule struct {
 	Example []string
 	Clauses Clauses
 
-	// check returns a finding with at least its Summary and Severity, or nil.
-	check func(*deletion) *Finding
+	// check returns a finding with at least its Summary and Severity, or nil. checkUnsent does so for a
+	// destroy that Terraform reported and never sent. Either can be nil.
+	check, checkUnsent func(*deletion) *Finding
 	// certainEarly is set when a finding stands even though the delete is still being recorded.
 	certainEarly bool
 	// needsWholeRun is set when a finding rests on something not having happened.
@@ -47,9 +48,12 @@ func (q *inquiry) judge() {
 	}
 	for _, d := range q.deletions {
 		for _, rule := range Rules {
-			// A delete that was never sent has no traffic for the other rules to read.
-			if (d.attempts == nil) == (rule == &deleteNeverSent) && (!rule.needsWholeRun || q.sawEverything()) {
-				if finding := rule.check(d); finding != nil {
+			check := rule.check
+			if d.attempts == nil {
+				check = rule.checkUnsent
+			}
+			if check != nil && (!rule.needsWholeRun || q.sawEverything()) {
+				if finding := check(d); finding != nil {
 					d.Findings = append(d.Findings, d.complete(*finding, rule))
 				}
 			}
@@ -107,9 +111,12 @@ func (d *deletion) deferToRootCause() {
 }
 
 func (d *deletion) context() []int {
-	numbers := append(slices.Clone(d.resource.context), d.before.number)
+	numbers := append(slices.Clone(d.resource.context), d.before.number, d.endedBy)
+	if group := d.resource.parent; d.staleListing.happened() && group != nil {
+		numbers = append(numbers, group.sighting.number)
+	}
 	if o := d.obstruction; o != nil {
-		for _, b := range slices.Concat(o.blockers, o.suspects) {
+		for _, b := range slices.Concat(o.blockers, o.suspects, o.leftovers) {
 			if b.resource != nil {
 				numbers = append(append(numbers, b.resource.context...), b.resource.sighting.number)
 			}
@@ -127,6 +134,9 @@ func (d *deletion) terraformEvents() []int {
 	if a := d.resource.address; a != nil {
 		events = slices.Clone(a.events)
 	}
+	if group := d.resource.parent; d.staleListing.happened() && group != nil && group.address != nil {
+		events = append(events, group.address.events...)
+	}
 	if o := d.obstruction; o != nil {
 		for _, b := range o.blockers {
 			if b.resource != nil && b.resource.address != nil {
@@ -139,7 +149,7 @@ func (d *deletion) terraformEvents() []int {
 }
 
 func (d *deletion) probeWouldSettle() bool {
-	if d.attempts == nil || d.attempts[0].singleton || d.attempts[0].ends != nil || d.ended {
+	if d.attempts == nil || d.attempts[0].singleton || d.attempts[0].ends != nil || d.ended() {
 		return false
 	}
 	if d.API.Cloud == event.AWS && !d.resource.lastRead.happened() {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/printable"
 )
 
 // The rules here word an obstruction. Each standing has one rule, so that one cause gives one finding.
@@ -29,6 +29,9 @@ func (d *deletion) blocked(standing standing) *Finding {
 			related.Sequence = &b.deletion.Sequence
 		}
 		f.Related, f.Inferred = append(f.Related, related), f.Inferred || b.tie != named
+	}
+	for _, b := range o.leftovers[:min(len(o.leftovers), maxNamed)] {
+		f.Related, f.Evidence = append(f.Related, Related{Resource: b.name}), append(f.Evidence, b.resource.sighting.number)
 	}
 	if o.blockers != nil && o.blockers[0].deletion != nil {
 		f.Evidence = append(f.Evidence, o.blockers[0].deletion.settled().number)
@@ -65,15 +68,11 @@ func (d *deletion) refusedWords() string {
 }
 
 func titles(blockers []blocker) string {
-	const most = 3
-	var names []string
-	for _, b := range blockers[:min(len(blockers), most)] {
-		names = append(names, b.title())
+	names := make([]string, len(blockers))
+	for i, b := range blockers {
+		names[i] = b.title()
 	}
-	if len(blockers) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(blockers)-most)
-	}
-	return strings.Join(names, ", ")
+	return printable.List(names)
 }
 
 // tieWords says why a blocker that no message names is taken to be the cause.
@@ -84,8 +83,7 @@ func (d *deletion) tieWords() string {
 	}
 	switch o.blockers[0].tie {
 	case owns:
-		left := slices.DeleteFunc(slices.Clone(o.suspects), func(b blocker) bool { return b.resource == nil || b.resource.owner != o.blockers[0].resource })
-		return fmt.Sprintf(" What is left of it: %s.", titles(left))
+		return fmt.Sprintf(" What is left of it: %s.", titles(o.leftovers))
 	case contained:
 		return " The error does not name it, but a read shows that it was inside."
 	case refers:
@@ -176,7 +174,7 @@ var deleteOrderRace = Rule{
 		}
 		f.Summary = fmt.Sprintf("%s because of %s, %s.%s%s", d.refusedWords(), titles(o.blockers), state, d.tieWords(), d.endWords())
 		var blockers []*resource
-		for _, b := range o.blockers[:len(f.Related)] {
+		for _, b := range o.blockers[:min(len(o.blockers), maxNamed)] {
 			blockers = append(blockers, b.resource)
 		}
 		f.Advice, f.Remark = dependsOn(d.resource, blockers), "the blocker was still there"
@@ -204,6 +202,32 @@ var blockedByLive = Rule{
 		}
 		return f
 	},
+	checkUnsent: func(d *deletion) *Finding {
+		if d.Outcome != Blocked {
+			return nil
+		}
+		left := d.resource.stillInside()
+		f := &Finding{
+			Severity: Error, Inferred: true, Offending: left[0].resource.sighting.number,
+			Summary: fmt.Sprintf("The provider never sent the delete. It listed the group first, and found %s, which this run does not delete.", titles(left)),
+			Advice:  "Delete what is left in the group, or bring it into this configuration. To have the group take it along, set prevent_deletion_if_contains_resources = false.",
+		}
+		for _, b := range left[:min(len(left), maxNamed)] {
+			f.Related = append(f.Related, Related{Resource: b.name})
+		}
+		return f
+	},
+}
+
+// stillInside returns what the latest listing of a group held, apart from what the run deleted or manages.
+func (r *resource) stillInside() (left []blocker) {
+	for _, member := range r.members {
+		if seen := member.sighting; r.group && seen.happened() && seen.Action == event.Listed && isPresent(seen.State) &&
+			seen.number == r.lastMemberListed && member.deletions == nil && member.address == nil {
+			left = append(left, blocker{resource: member, name: member.name})
+		}
+	}
+	return left
 }
 
 var blockedByUnknown = Rule{

@@ -18,7 +18,7 @@ const (
 
 // waitedInVain reports whether the client waited for the delete and stopped with no result.
 func (d *deletion) waitedInVain() bool {
-	if !d.accepted.happened() || d.clientKnew.happened() || d.failure.happened() || d.ended || d.pollingDenied() || d.hidesAbsence() ||
+	if !d.accepted.happened() || d.clientKnew.happened() || d.failure.happened() || d.ended() || d.pollingDenied() || d.hidesAbsence() ||
 		d.account.completed || d.containerWentAfter() {
 		return false
 	}
@@ -244,7 +244,10 @@ var deleteNeverSent = Rule{
 	Expected:   "A resource that Terraform reports destroyed has been deleted or reset.",
 	Advice:     "Some resources are only forgotten by design, or under skip_destroy: see the resource's documentation. If this one should be gone, delete it by hand and tell the provider.",
 	Example:    []string{"GET policies/audit  200 OK", "Destruction complete after 0s"},
-	check: func(d *deletion) *Finding {
+	checkUnsent: func(d *deletion) *Finding {
+		if !d.account.completed {
+			return nil
+		}
 		return &Finding{Severity: Info, Summary: "Terraform reported the resource destroyed, and sent no request that changes it.", Evidence: numbersOf(d.before)}
 	},
 }

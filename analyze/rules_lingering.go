@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // The rules here are about a resource that is found after its delete was over.
@@ -139,12 +140,20 @@ var slowToDisappear = Rule{
 			other := d.obstructs[i]
 			f.Severity, f.Related = Error, []Related{{Resource: other.Resource, Sequence: &other.Sequence}}
 			f.Summary += fmt.Sprintf(" The delete of %s failed on it.", other.Title())
+		} else if group := d.resource.parent; d.staleListing.happened() && group != nil && group.failedUnsent() {
+			f.Severity, f.Related = Error, []Related{{Resource: group.name}}
+			f.Summary += fmt.Sprintf(" The provider then would not delete %s, as it did not look empty.", group.title())
 		} else if d.createFailed() && !d.racedByCreate() {
 			f.Severity, f.Evidence = Error, append(f.Evidence, d.refusedCreate.number)
 			f.Summary += " Creating it again failed because it still existed."
 		}
 		return f
 	},
+}
+
+// failedUnsent reports whether Terraform failed to destroy the resource without sending its delete.
+func (r *resource) failedUnsent() bool {
+	return r.address != nil && r.address.failed != "" && r.address.failed != trace.Interrupted && r.deletions == nil
 }
 
 func foundBy(s step) string {

@@ -195,7 +195,9 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 		if own == "" || strings.Contains(own, trace.Mask) {
 			continue
 		}
-		if own != id[last] && !isStarred(own) {
+		if isStarred(own) {
+			merge(&r, event.Resource{IDs: []string{own}}) // enough to find Terraform's address, but no key
+		} else if own != id[last] {
 			merge(&r, event.Resource{Aliases: t.ownKeys(kind, id, own), IDs: []string{own}})
 		}
 		// A name that ends the ARN is as unique as that. Where more follows, it is often a version.

@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,7 +34,7 @@ func armCall(x *trace.Exchange, target id, query, version string) event.Call {
 		readProperties(&e, document.Properties, target)
 		call.API.Region = document.Root.Get("location").Str
 	case e.Action == event.Create && e.Answer == event.OK:
-		e.Resource.Uses = references(document.Properties.Raw, target)
+		e.Resource.Uses = references(document.Properties, target, nil, 0)
 	}
 	call.Events = []event.Event{e}
 	if e.Action == event.Create && deploys(target) {
@@ -83,7 +84,7 @@ func readProperties(e *event.Event, properties gjson.Result, target id) {
 		}
 		return true
 	})
-	e.Resource.Uses = references(properties.Raw, target)
+	e.Resource.Uses = references(properties, target, nil, 0)
 	if e.State != event.Live {
 		return
 	}
@@ -97,23 +98,28 @@ func readProperties(e *event.Event, properties gjson.Result, target id) {
 }
 
 // references returns the keys of the other resources whose ids stand in fields called id, or so ending.
-func references(properties string, self id) []string {
-	const start = `"/subscriptions/`
-	var keys []string
-	for {
-		before, after, found := strings.Cut(properties, start)
-		if !found {
-			return keys
-		}
-		length := max(strings.IndexByte(after, '"'), 0)
-		name := strings.TrimRight(before, `": `)
-		if strings.HasSuffix(name, `"id`) || strings.HasSuffix(name, "Id") {
-			if key := strings.ToLower(start[1:] + after[:length]); !self.contains(key) {
+// It keeps out of free-form maps, whose values redaction masks.
+func references(value gjson.Result, self id, keys []string, depth int) []string {
+	const start, deepest = "/subscriptions/", 8
+	if depth > deepest || !strings.Contains(value.Raw, start) {
+		return keys
+	}
+	value.ForEach(func(name, field gjson.Result) bool {
+		switch {
+		case field.Type == gjson.JSON && !isFreeForm(name.Str):
+			keys = references(field, self, keys, depth+1)
+		case strings.HasPrefix(field.Str, start) && (name.Str == "id" || strings.HasSuffix(name.Str, "Id")):
+			if key := strings.ToLower(field.Str); !self.contains(key) {
 				keys = append(keys, key)
 			}
 		}
-		properties = after[min(length+1, len(after)):]
-	}
+		return true
+	})
+	return keys
+}
+
+func isFreeForm(name string) bool {
+	return slices.Contains([]string{"tags", "parameters", "outputs", "settings", "metadata", "definition", "template", "variables"}, name)
 }
 
 func listEvents(read event.Event, document *httpapi.Document, target id, query string) []event.Event {

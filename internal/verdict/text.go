@@ -24,7 +24,7 @@ const (
 func Text(w io.Writer, result *analyze.Result, options Options) error {
 	p := newPage(w, options)
 	if p.Source != "" {
-		p.line(p.paint(bold, p.Source), p.paint(dim, fmt.Sprintf("  %s, %s", result.Run.Format, count(len(result.Calls), "exchange"))))
+		p.line(p.paint(bold, p.Source), p.paint(dim, fmt.Sprintf("  %s, %s", result.Run.Format, printable.Count(len(result.Calls), "exchange"))))
 		p.line()
 	}
 	var healthy []*analyze.Sequence
@@ -163,11 +163,11 @@ func (p *page) footer(result *analyze.Result, healthy []*analyze.Sequence) {
 	}
 	switch {
 	case len(result.Sequences) == 0:
-		p.line(p.paint(yellow, "? "), p.paint(plain, fmt.Sprintf("No deletes among %s.", count(len(result.Calls), "exchange"))))
+		p.line(p.paint(yellow, "? "), p.paint(plain, fmt.Sprintf("No deletes among %s.", printable.Count(len(result.Calls), "exchange"))))
 	case parts != nil:
 		more := ""
 		if infos > 0 && !p.Verbose {
-			more = fmt.Sprintf("  (--verbose shows %s)", count(infos, "harmless deviation"))
+			more = fmt.Sprintf("  (--verbose shows %s)", printable.Count(infos, "harmless deviation"))
 		}
 		p.line(p.paint(green, "✓ "), p.paint(plain, strings.Join(parts, ", ")), p.paint(dim, more))
 	}
@@ -191,7 +191,7 @@ func Summary(w io.Writer, runs []Run, options Options) error {
 		deletes += len(run.Result.Sequences)
 		worst[Worst(run.Result)]++
 	}
-	text := fmt.Sprintf("%s, %s: %d with errors, %d with warnings, %d with neither", count(len(runs), "file"), count(deletes, "delete"),
+	text := fmt.Sprintf("%s, %s: %d with errors, %d with warnings, %d with neither", printable.Count(len(runs), "file"), printable.Count(deletes, "delete"),
 		worst[analyze.Error], worst[analyze.Warning], worst[analyze.Info]+worst[analyze.NoSeverity])
 	if unread > 0 {
 		text += fmt.Sprintf(", %d unreadable", unread)
@@ -212,13 +212,6 @@ func Worst(result *analyze.Result) (worst analyze.Severity) {
 // Alert words a finding in one line that is safe for a terminal.
 func Alert(s *analyze.Sequence, f analyze.Finding) string {
 	return ciCommands.Replace(printable.Line(fmt.Sprintf("%s %s: %s Fault: %s (%s).", timeline.Mark(s), s.Title(), f.Summary, f.Fault, f.Rule)))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func countFunc(sequences []*analyze.Sequence, counts func(*analyze.Sequence) bool) (n int) {
