@@ -21,7 +21,8 @@ archives:
         formats: [zip]
     files:
       - LICENSE
-      - NOTICE
+      - src: internal/awsapi/NOTICE
+        strip_parent: true
       - README.md
       - CHANGELOG.md
       - docs/**/*

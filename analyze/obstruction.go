@@ -352,7 +352,7 @@ func (d *deletion) lagExplains(b blocker) bool {
 	case b.deletion.API.Service != d.API.Service:
 		return true // it held the target through interfaces of its own, which are known to outlive it
 	}
-	return len(o.suspects) == 0 && d.q.between(b.deletion.settled(), o.refusals.last) <= usualLag
+	return len(o.suspects) == 0 && !d.attempts[0].group && d.q.between(b.deletion.settled(), o.refusals.last) <= usualLag
 }
 
 // rootCause follows the blockers whose own deletes did not end well, and returns the last, or nil.

@@ -156,7 +156,7 @@ func (d *deletion) probeWouldSettle() bool {
 		return false // a probe there only repeats the client's own read
 	}
 	return d.Outcome == Unverified || slices.ContainsFunc(d.Findings, func(f Finding) bool {
-		return f.Rule == operationNotPolled.Name || f.Rule == empty200AfterDelete.Name || f.Rule == blockedByUnknown.Name && d.attempts[0].group
+		return f.Rule == operationNotPolled.Name || f.Rule == empty200AfterDelete.Name || f.Rule == blockedByUnknown.Name && d.attempts[0].group && d.API.Cloud != event.AWS
 	})
 }
 

@@ -51,7 +51,7 @@ func (t *translator) targets() []identity {
 
 // resource describes what an identity names.
 func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
-	r := event.Resource{Kind: t.api.Service + " " + kind.Noun, Singleton: kind.Singleton}
+	r := event.Resource{Kind: t.api.Service + " " + kind.Noun, Singleton: kind.Singleton, Group: kind.Noun == "Vpc"}
 	given := slices.DeleteFunc(slices.Clone(id), func(value string) bool { return value == "" })
 	switch {
 	case kind.Relation:
