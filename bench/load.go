@@ -77,7 +77,8 @@ func (r route) load(connections, count int, limit time.Duration) (latencies []ti
 					method, network, i%499, r.origin, userAgent, token, uuid())
 				start := time.Now()
 				must(conn.Write(request))
-				reply := must(http.ReadResponse(replies, nil))
+				reply, err := http.ReadResponse(replies, nil)
+				check(err)
 				if size := must(io.Copy(io.Discard, reply.Body)); reply.StatusCode != http.StatusOK || size != replySize {
 					log.Panicf("got %s with %d bytes", reply.Status, size)
 				}

@@ -54,13 +54,13 @@ func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error
 	var runs []verdict.Run
 	switch {
 	case len(args) <= 1:
-		name, source, err := openInput(cmd, args, options.terraformOutput)
-		if name == "" {
+		in, err := openInput(cmd, args, options.terraformOutput)
+		if in == nil {
 			return err
 		}
-		run := verdict.Run{Source: name, Err: err}
+		run := verdict.Run{Source: in.name, Err: err}
 		if err == nil {
-			run.Result, run.Err = analyze.Run(source)
+			run.Result, run.Err = analyze.Run(in)
 		}
 		runs = append(runs, run)
 	case options.terraformOutput != "":

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/deletetrace/deletetrace/internal/ingest"
+	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -18,20 +20,20 @@ func addTerraformOutputFlag(cmd *cobra.Command, path *string) {
 }
 
 // openInput opens the file in args, or else the newest recording in the current folder. Errors name the file.
-func openInput(cmd *cobra.Command, args []string, terraformOutput string) (name string, source trace.Source, err error) {
+// The input is returned with them, unless there is no file at all.
+func openInput(cmd *cobra.Command, args []string, terraformOutput string) (in *input, err error) {
+	in = &input{bar: newProgressBar(cmd)}
 	if len(args) > 0 {
-		name = args[0]
-	} else if name, err = newestRecording(); err != nil {
-		return "", nil, err
+		in.name = args[0]
+	} else if in.name, err = newestRecording(); err != nil {
+		return nil, err
 	}
-	bar := newProgressBar(cmd)
-	in := &input{name: name, done: bar.erase}
 	if terraformOutput != "" {
 		if in.events, in.versions, err = ingest.ReadConsole(terraformOutput); err != nil {
-			return name, nil, fmt.Errorf("--terraform-output %s: %w", terraformOutput, err)
+			return in, fmt.Errorf("--terraform-output %s: %w", terraformOutput, err)
 		}
 	}
-	return name, in, in.open(ingest.Options{Stdin: cmd.InOrStdin(), Progress: bar.set})
+	return in, in.open(ingest.Options{Stdin: cmd.InOrStdin(), Progress: in.bar.set})
 }
 
 func newestRecording() (string, error) {
@@ -54,21 +56,40 @@ type input struct {
 	source   trace.Source
 	events   []trace.TerraformEvent
 	versions []trace.Version
-	done     func()
+	// bar shows the first scan's progress, and can be nil. A recording leaves the counting to us.
+	bar         *progressBar
+	isRecording bool
 }
 
 func (in *input) open(options ingest.Options) (err error) {
 	in.source, err = ingest.Open(in.name, options)
+	_, in.isRecording = in.source.(*store.Reader)
 	return in.named(err)
 }
 
+// keep makes the input remember its exchanges. The shelf sits right on the file, where it can take a
+// recording's blocks as they are.
+func (in *input) keep() *store.Shelf {
+	shelf := store.Keep(in.source)
+	in.source = shelf
+	return shelf
+}
+
 func (in *input) Scan(each func(*trace.Exchange)) (trace.Run, error) {
-	run, err := in.source.Scan(each)
-	if in.done != nil {
-		in.done()
+	if bar := in.bar; bar != nil {
+		defer bar.erase()
+		in.bar = nil
+		if add, bytes := each, 0; in.isRecording {
+			each = func(x *trace.Exchange) {
+				bytes += len(x.Request.URL) + len(x.Response.Body.Text)
+				bar.set(int64(bytes), 0)
+				add(x)
+			}
+		}
 	}
+	run, err := in.source.Scan(each)
 	if in.events != nil {
-		run.Terraform, run.Versions = in.events, append(run.Versions, in.versions...)
+		run.Terraform, run.Versions = in.events, slices.Concat(run.Versions, in.versions)
 	}
 	return run, in.named(err)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/report"
-	"github.com/deletetrace/deletetrace/store"
 )
 
 type reportOptions struct {
@@ -50,12 +49,12 @@ func runReport(cmd *cobra.Command, args []string, options reportOptions) error {
 			return err
 		}
 	}
-	name, source, err := openInput(cmd, args, options.terraformOutput)
+	in, err := openInput(cmd, args, options.terraformOutput)
 	if err != nil {
 		return err
 	}
-	shelf := store.Keep(source)
-	result, err := analyze.Run(shelf)
+	shelf := in.keep()
+	result, err := analyze.Run(in)
 	if err != nil {
 		return err
 	}
@@ -63,13 +62,13 @@ func runReport(cmd *cobra.Command, args []string, options reportOptions) error {
 	sequences := report.Pick(result, options.resource)
 	switch {
 	case options.resource != "" && len(sequences) == 0:
-		return fmt.Errorf("no delete in %s matches --resource; 'deletetrace analyze --verbose' lists them", name)
+		return fmt.Errorf("no delete in %s matches --resource; 'deletetrace analyze --verbose' lists them", in.name)
 	case options.resource == "" && options.all:
 		sequences = result.Sequences
 	}
 	built, err := report.Build(result, shelf.Exchange, report.Options{Sequences: sequences, All: options.all, KeepIDs: options.keepIDs, Version: buildVersion()})
 	if errors.Is(err, report.ErrNothing) {
-		warn(cmd, fmt.Sprintf("nothing to report: no delete in %s has a warning or an error; --resource or --all writes a report anyway", name))
+		warn(cmd, fmt.Sprintf("nothing to report: no delete in %s has a warning or an error; --resource or --all writes a report anyway", in.name))
 		return nil
 	} else if err != nil {
 		return err

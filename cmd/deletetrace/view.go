@@ -48,11 +48,12 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 	if terminalWidth(cmd.OutOrStdout()) == 0 {
 		return errors.New("view needs a terminal" + instead)
 	}
-	name, source, err := openInput(cmd, args, terraformOutput)
+	in, err := openInput(cmd, args, terraformOutput)
 	if err != nil {
 		return err
 	}
-	v, result, err := firstLook(source.(*input), newProgressBar(cmd))
+	v := &viewedRun{input: in, shelf: in.keep(), analyzer: analyze.New()}
+	result, err := v.refresh()
 	if err != nil {
 		return err
 	}
@@ -65,6 +66,7 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 		return fmt.Errorf("view cannot drive this terminal (%w)"+instead, err)
 	}
 
+	name := in.name
 	if name == "-" {
 		name = "standard input"
 	}
@@ -90,10 +92,8 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 
 // A viewedRun is the analysis of a run that may still grow, and its raw exchanges.
 type viewedRun struct {
-	input *input
-	shelf *store.Shelf
-	// bar is set until the screen opens.
-	bar      *progressBar
+	input    *input
+	shelf    *store.Shelf
 	analyzer *analyze.Analyzer
 	// facts are those of the last result, or nil when that is out of date.
 	facts *trace.Run
@@ -101,26 +101,9 @@ type viewedRun struct {
 	reports []string
 }
 
-// firstLook puts the shelf right on the file, where it can keep a recording's blocks as they are.
-func firstLook(in *input, bar *progressBar) (*viewedRun, *analyze.Result, error) {
-	v := &viewedRun{input: in, shelf: store.Keep(in.source), analyzer: analyze.New()}
-	if _, isRecording := in.source.(*store.Reader); isRecording { // other files show their own progress
-		v.bar = bar
-	}
-	in.source = v.shelf
-	result, err := v.refresh()
-	bar.erase()
-	v.bar = nil
-	return v, result, err
-}
-
 // Scan implements trace.Source, and notes whether anything came.
 func (v *viewedRun) Scan(each func(*trace.Exchange)) (trace.Run, error) {
-	var bytes int
 	return v.input.Scan(func(exchange *trace.Exchange) {
-		if bytes += len(exchange.Request.URL) + len(exchange.Response.Body.Text); v.bar != nil {
-			v.bar.set(int64(bytes), 0)
-		}
 		v.facts = nil
 		each(exchange)
 	})

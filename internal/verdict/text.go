@@ -29,16 +29,16 @@ func Text(w io.Writer, result *analyze.Result, options Options) error {
 	}
 	var healthy []*analyze.Sequence
 	for i, sequence := range timeline.WorstFirst(result.Sequences) {
-		quiet := sequence.Severity() <= analyze.Info
-		if quiet && timeline.EndedWell(sequence) {
+		isHealthy := sequence.Severity() <= analyze.Info && timeline.EndedWell(sequence)
+		if isHealthy {
 			healthy = append(healthy, sequence)
 		}
 		switch {
-		case p.Verbose && sequence.Findings == nil && timeline.EndedWell(sequence):
+		case p.Verbose && isHealthy && sequence.Findings == nil:
 			p.heading(result, sequence)
-		case p.Verbose, i < mostInFull && !(quiet && timeline.EndedWell(sequence)):
+		case p.Verbose, i < mostInFull && !isHealthy:
 			p.sequence(result, sequence)
-		case !quiet || !timeline.EndedWell(sequence):
+		case !isHealthy:
 			p.heading(result, sequence)
 		}
 	}
