@@ -39,6 +39,10 @@ type Run struct {
 	Versions []Version `json:"versions,omitempty"`
 }
 
+// MayHaveBeenBypassed reports whether the source watched the run and cannot vouch for all its traffic, as
+// a stand-alone recorder cannot. An imported file says nothing either way.
+func (r *Run) MayHaveBeenBypassed() bool { return !r.Complete && !r.Ended.IsZero() }
+
 // Clock says how far a run's times can be trusted.
 type Clock string
 

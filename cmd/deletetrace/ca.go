@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deletetrace/deletetrace/internal/child"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/proxy"
 )
 
@@ -60,7 +61,7 @@ func trustCommands(goos, path string, ca *proxy.CA) (trust, untrust string) {
 	thumbprint := sha1.Sum(ca.Certificate.Raw) // how both systems' tools name a certificate
 	switch goos {
 	case "darwin":
-		return "  security add-trusted-cert -r trustRoot -p ssl -k ~/Library/Keychains/login.keychain-db " + child.Quote(path),
+		return "  security add-trusted-cert -r trustRoot -p ssl -k ~/Library/Keychains/login.keychain-db " + printable.ShellWord(path),
 			fmt.Sprintf("  security delete-certificate -t -Z %X", thumbprint)
 	case "windows":
 		return `  certutil -user -addstore Root "` + path + `"`, fmt.Sprintf("  certutil -user -delstore Root %X", thumbprint)
@@ -70,7 +71,7 @@ func trustCommands(goos, path string, ca *proxy.CA) (trust, untrust string) {
 	if _, err := os.Stat(redHatAnchors); err == nil {
 		installed, update = redHatAnchors+"/deletetrace.crt", "update-ca-trust"
 	}
-	return fmt.Sprintf("  sudo cp %s %s && sudo %s", child.Quote(path), installed, update),
+	return fmt.Sprintf("  sudo cp %s %s && sudo %s", printable.ShellWord(path), installed, update),
 		fmt.Sprintf("  sudo rm %s && sudo %s", installed, update)
 }
 

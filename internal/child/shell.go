@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/printable"
 )
 
 // A Shell is a syntax for setting variables. It is a flag value.
@@ -45,16 +47,7 @@ func (s Shell) Export(v Variable) string {
 	case Cmd:
 		return fmt.Sprintf(`set "%s=%s"`, v.Name, v.Value)
 	}
-	return fmt.Sprintf("export %s=%s", v.Name, Quote(v.Value))
-}
-
-// Quote returns text as one word for sh.
-func Quote(text string) string {
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return fmt.Sprintf("export %s=%s", v.Name, printable.ShellWord(v.Value))
 }
 
 // Set implements pflag.Value.

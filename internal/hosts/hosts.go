@@ -28,37 +28,64 @@ const (
 // IsCloudAPI reports whether deletes are expected there, so that the proxy should decrypt it.
 func (k Kind) IsCloudAPI() bool { return k > SignIn }
 
+// domains holds what is served at and under each domain. Where customers' endpoints share one, refine
+// reads the labels below it.
+var domains = []struct {
+	kind   Kind
+	refine func(below string) Kind
+	names  []string
+}{
+	{ARM, nil, []string{"management.azure.com", "management.usgovcloudapi.net", "management.chinacloudapi.cn"}},
+	{AWS, aws, []string{"amazonaws.com", "amazonaws.com.cn", "amazonaws.eu", "api.aws", "api.amazonwebservices.com.cn"}},
+	{IBM, ibm, []string{"cloud.ibm.com"}},
+	{IBMStorage, nil, []string{"cloud-object-storage.appdomain.cloud"}},
+	{Graph, nil, []string{"graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn"}},
+	{AzureData, azureStorage, []string{"core.windows.net", "core.usgovcloudapi.net", "core.chinacloudapi.cn"}},
+	{AzureData, nil, []string{
+		"vault.azure.net", "vault.usgovcloudapi.net", "vault.azure.cn",
+		"managedhsm.azure.net", "managedhsm.usgovcloudapi.net", "managedhsm.azure.cn",
+		"azconfig.io", "azconfig.azure.us", "azconfig.azure.cn",
+		"dev.azuresynapse.net", "dev.azuresynapse.usgovcloudapi.net", "dev.azuresynapse.azure.cn",
+		"batch.azure.com", "batch.usgovcloudapi.net", "batch.chinacloudapi.cn",
+	}},
+	{SignIn, nil, []string{
+		"login.microsoftonline.com", "login.microsoftonline.us", "login.microsoft.com", "login.windows.net",
+		"login.chinacloudapi.cn", "login.partner.microsoftonline.cn", "signin.aws", "signin.aws.amazon.com",
+	}},
+}
+
 // Of classifies a host name, given with or without a port.
 func Of(host string) Kind {
 	host, _, _ = strings.Cut(strings.ToLower(host), ":")
 	host = strings.TrimSuffix(host, ".")
-	for domain := host; domain != ""; _, domain, _ = strings.Cut(domain, ".") {
-		below := strings.TrimSuffix(host[:len(host)-len(domain)], ".")
-		switch domain {
-		case "management.azure.com", "management.usgovcloudapi.net", "management.chinacloudapi.cn":
-			return ARM
-		case "graph.microsoft.com", "graph.microsoft.us", "dod-graph.microsoft.us", "microsoftgraph.chinacloudapi.cn":
-			return Graph
-		case "login.microsoftonline.com", "login.microsoftonline.us", "login.microsoft.com", "login.windows.net",
-			"login.chinacloudapi.cn", "login.partner.microsoftonline.cn", "signin.aws", "signin.aws.amazon.com":
-			return SignIn
-		case "vault.azure.net", "vault.usgovcloudapi.net", "vault.azure.cn",
-			"managedhsm.azure.net", "managedhsm.usgovcloudapi.net", "managedhsm.azure.cn",
-			"azconfig.io", "azconfig.azure.us", "azconfig.azure.cn",
-			"dev.azuresynapse.net", "dev.azuresynapse.usgovcloudapi.net", "dev.azuresynapse.azure.cn",
-			"batch.azure.com", "batch.usgovcloudapi.net", "batch.chinacloudapi.cn":
-			return AzureData
-		case "core.windows.net", "core.usgovcloudapi.net", "core.chinacloudapi.cn":
-			return azureStorage(below)
-		case "amazonaws.com", "amazonaws.com.cn", "amazonaws.eu", "api.aws", "api.amazonwebservices.com.cn":
-			return aws(below)
-		case "cloud.ibm.com":
-			return ibm(below)
-		case "cloud-object-storage.appdomain.cloud":
-			return IBMStorage
+	for _, group := range domains {
+		for _, name := range group.names {
+			switch {
+			case !Under(host, name):
+			case group.refine == nil:
+				return group.kind
+			default:
+				return group.refine(strings.TrimSuffix(host[:len(host)-len(name)], "."))
+			}
 		}
 	}
 	return Other
+}
+
+// Under reports whether a host is a domain, or lies in it.
+func Under(host, domain string) bool {
+	below, ends := strings.CutSuffix(host, domain)
+	return ends && (below == "" || below[len(below)-1] == '.')
+}
+
+// MayBeCloudAPI reports whether some cloud API host could end in suffix.
+func MayBeCloudAPI(suffix string) bool {
+	for _, group := range domains {
+		if group.kind.IsCloudAPI() && slices.ContainsFunc(group.names, func(name string) bool { return strings.HasSuffix(name, suffix) || Under(suffix, name) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func lastLabel(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

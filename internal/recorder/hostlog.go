@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/deletetrace/deletetrace/internal/hosts"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/proxy"
 )
@@ -58,7 +58,7 @@ func (h *hostLog) of(kind proxy.NoticeKind) []string {
 // unknown returns the tunnelled hosts that might be some cloud's API.
 func (h *hostLog) unknown() []string {
 	return slices.DeleteFunc(h.of(proxy.Tunnelled), func(host string) bool {
-		return hosts.Of(host) == hosts.SignIn || slices.ContainsFunc(toolDomains, func(domain string) bool { return under(host, domain) })
+		return hosts.Of(host) == hosts.SignIn || slices.ContainsFunc(toolDomains, func(domain string) bool { return hosts.Under(host, domain) })
 	})
 }
 
@@ -70,16 +70,16 @@ func (h *hostLog) allSeen() bool {
 // notes are those that hold whatever the verdict is.
 func (h *hostLog) notes() (notes []string) {
 	if rejected := h.of(proxy.Rejected); len(rejected) > 0 {
-		notes = append(notes, fmt.Sprintf("a client rejected the recorder's certificate, so traffic to %s is not recorded; see 'deletetrace ca'", some(rejected)))
+		notes = append(notes, fmt.Sprintf("a client rejected the recorder's certificate, so traffic to %s is not recorded; see 'deletetrace ca'", printable.List(rejected)))
 	}
 	if notTLS := h.of(proxy.NotTLS); len(notTLS) > 0 {
-		notes = append(notes, fmt.Sprintf("tunnels to %s did not speak TLS, and are not recorded", some(notTLS)))
+		notes = append(notes, fmt.Sprintf("tunnels to %s did not speak TLS, and are not recorded", printable.List(notTLS)))
 	}
 	if untrusted := h.of(proxy.Untrusted); len(untrusted) > 0 {
-		notes = append(notes, fmt.Sprintf("requests to %s were not sent, because a certificate on the way did not verify", some(untrusted)))
+		notes = append(notes, fmt.Sprintf("requests to %s were not sent, because a certificate on the way did not verify", printable.List(untrusted)))
 	}
 	if failed := h.of(proxy.ChainFailed); len(failed) > 0 {
-		notes = append(notes, fmt.Sprintf("requests to %s were not sent, because the upstream proxy failed", some(failed)))
+		notes = append(notes, fmt.Sprintf("requests to %s were not sent, because the upstream proxy failed", printable.List(failed)))
 	}
 	return notes
 }
@@ -87,7 +87,7 @@ func (h *hostLog) notes() (notes []string) {
 // whyNoDeletes gives the likely reasons that notes does not.
 func (h *hostLog) whyNoDeletes(exchanges int) (reasons []string) {
 	if unknown := h.unknown(); len(unknown) > 0 {
-		reasons = append(reasons, fmt.Sprintf("traffic to %s was tunnelled unread, as it is no known cloud API; if the deletes go there, record with --host", some(unknown)))
+		reasons = append(reasons, fmt.Sprintf("traffic to %s was tunnelled unread, as it is no known cloud API; if the deletes go there, record with --host", printable.List(unknown)))
 	}
 	hungUp, tunnelled := h.of(proxy.HungUp), h.of(proxy.Tunnelled)
 	switch {
@@ -95,21 +95,12 @@ func (h *hostLog) whyNoDeletes(exchanges int) (reasons []string) {
 	case exchanges > 0:
 		reasons = append(reasons, "the cloud was reached, but no delete was recognised; perhaps there was nothing to destroy, or the command stopped before it began")
 	case len(hungUp) > 0:
-		reasons = append(reasons, fmt.Sprintf("clients of %s hung up during the TLS handshake, as some do when they distrust a certificate; see 'deletetrace ca'", some(hungUp)))
+		reasons = append(reasons, fmt.Sprintf("clients of %s hung up during the TLS handshake, as some do when they distrust a certificate; see 'deletetrace ca'", printable.List(hungUp)))
 	case len(tunnelled) > 0:
-		reasons = append(reasons, fmt.Sprintf("only %s was reached, which is tunnelled unread; perhaps signing in failed, or the run is a remote one", some(tunnelled)))
+		reasons = append(reasons, fmt.Sprintf("only %s was reached, which is tunnelled unread; perhaps signing in failed, or the run is a remote one", printable.List(tunnelled)))
 	default:
 		reasons = append(reasons, "nothing came through the proxy; perhaps there was nothing to destroy, or the command runs in a container, "+
 			"has a proxy setting of its own, or talks to localhost, which most clients never proxy")
 	}
 	return reasons
-}
-
-// some names the first few hosts.
-func some(names []string) string {
-	const few = 3
-	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-	}
-	return strings.Join(names, ", ")
 }

@@ -152,7 +152,7 @@ func (r *Recorder) refresh() {
 			saved = run
 		}
 		r.live.refresh(run, changed)
-		if run.Gaps {
+		if r.proxy.Lost() > 0 {
 			r.warnOfLoss()
 		}
 	}
@@ -160,7 +160,7 @@ func (r *Recorder) refresh() {
 
 // run returns what is known of the run so far.
 func (r *Recorder) run() trace.Run {
-	run := trace.Run{Format: "recording", Live: true, Notes: r.hosts.notes()}
+	run := trace.Run{Format: "recording", Live: true, Notes: r.hosts.notes(), Gaps: len(r.hosts.of(proxy.Rejected)) > 0}
 	run.Terraform, run.Versions = r.console.account()
 	if r.prober != nil {
 		run.Probed, run.Notes = true, slices.Concat(run.Notes, r.prober.Notes())

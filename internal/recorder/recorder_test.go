@@ -157,7 +157,7 @@ func TestRejectedCertificateIsExplainedOnce(t *testing.T) {
 	if got := r.next(t); !strings.Contains(got, "rejected our certificate") || !strings.Contains(got, "deletetrace ca") {
 		t.Errorf("said %s", got)
 	}
-	if result := must(r.Stop(true)); result.Run.Complete || len(result.Run.Notes) != 1 || len(r.said) > 0 {
+	if result := must(r.Stop(true)); result.Run.Complete || !result.Run.Gaps || len(result.Run.Notes) != 1 || len(r.said) > 0 {
 		t.Errorf("said %d more; the run is %+v", len(r.said), result.Run)
 	}
 }

@@ -14,14 +14,6 @@ import (
 // flag value that can be repeated.
 type Scope []string
 
-// cloudDomains are the registered domains under which hosts.Of finds cloud APIs.
-var cloudDomains = []string{
-	"azure.com", "azure.net", "azure.us", "azure.cn", "windows.net", "usgovcloudapi.net", "chinacloudapi.cn",
-	"microsoft.com", "microsoft.us", "azconfig.io", "azuresynapse.net",
-	"amazonaws.com", "amazonaws.com.cn", "amazonaws.eu", "api.aws", "amazonwebservices.com.cn",
-	"ibm.com", "appdomain.cloud",
-}
-
 // Decrypts reports whether a host, in lower case and without a port, is recorded.
 func (s Scope) Decrypts(host string) bool {
 	return hosts.Of(host).IsCloudAPI() || slices.ContainsFunc(s, func(glob string) bool {
@@ -34,12 +26,8 @@ func (s Scope) Decrypts(host string) bool {
 // one, so it errs towards yes.
 func (s Scope) CanHide(entry string) bool {
 	domain := strings.Trim(withoutPort(strings.ToLower(entry)), "*.")
-	return len(s) > 0 || slices.ContainsFunc(cloudDomains, func(cloud string) bool {
-		return strings.HasSuffix(cloud, domain) || under(domain, cloud)
-	})
+	return len(s) > 0 || hosts.MayBeCloudAPI(domain)
 }
-
-func under(host, domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
 
 func withoutPort(host string) string {
 	if name, _, err := net.SplitHostPort(host); err == nil {

@@ -1,8 +1,6 @@
 package recorder
 
 import (
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -44,19 +42,5 @@ func TestNoProxyEntriesThatCanHideTraffic(t *testing.T) {
 	}
 	if !(Scope{"*.corp.example"}).CanHide(".example") {
 		t.Error("an entry hides a --host")
-	}
-}
-
-func TestCloudDomainsCoverEveryCloudHost(t *testing.T) {
-	checked := 0
-	for _, quoted := range regexp.MustCompile(`"[a-z-]+(\.[a-z-]+)+"`).FindAll(must(os.ReadFile("../hosts/hosts.go")), -1) {
-		if host := "name.blob." + strings.Trim(string(quoted), `"`); (Scope{}).Decrypts(host) {
-			if checked++; !(Scope{}).CanHide(host) {
-				t.Errorf("%s is under none of cloudDomains", host)
-			}
-		}
-	}
-	if checked == 0 {
-		t.Error("package hosts no longer lists its domains there")
 	}
 }
