@@ -41,6 +41,7 @@ type translator struct {
 }
 
 func translate(x *trace.Exchange, call *awsapi.Call, api event.API) event.Call {
+	defer call.Release()
 	t := translator{Call: call, x: x, api: api, space: namespaceOf(api.Cloud, call), err: call.Err()}
 	result := event.Call{API: api, Operation: api.Service + " " + call.Op.Name}
 	if !strings.EqualFold(call.Params.Get("DryRun"), "true") && (t.err == nil || t.err.Code != "DryRunOperation") {

@@ -26,16 +26,15 @@ func namespaceOf(cloud event.Cloud, call *awsapi.Call) namespace {
 
 // key spells such as "aws:eu-west-1/eks/nodegroup/shop/workers".
 func (n namespace) key(noun string, path ...string) string {
-	var key strings.Builder
-	key.Grow(96)
-	for _, part := range [...]string{string(n.cloud), ":", n.region, "/", n.service, "/", strings.ToLower(noun)} {
-		key.WriteString(part)
+	key := make([]byte, 0, 256)
+	for _, part := range [...]string{string(n.cloud), ":", n.region, "/", n.service, "/"} {
+		key = append(key, part...)
 	}
+	key = awsapi.AppendLower(key, noun)
 	for _, part := range path {
-		key.WriteByte('/')
-		key.WriteString(n.plain(part))
+		key = append(append(key, '/'), n.plain(part)...)
 	}
-	return key.String()
+	return string(key)
 }
 
 // plain gives one spelling to the forms of a name that a service takes as the same.
@@ -69,15 +68,17 @@ func (n namespace) keysOf(noun string, scope []string, id string) []string {
 
 // referenceKeys returns the keys under which a run may know what an ARN or a unique id names. It
 // returns nil for any other text.
-func referenceKeys(text string) []string {
+func referenceKeys(text string) []string { return appendReferenceKeys(nil, text) }
+
+func appendReferenceKeys(keys []string, text string) []string {
 	arn, ok := awsapi.ParseARN(text)
 	switch {
 	case !ok && awsapi.IsUniqueID(text):
-		return []string{text}
+		return append(keys, text)
 	case !ok:
-		return nil
+		return keys
 	case (arn.Service == "ec2" || arn.Service == "elasticfilesystem") && awsapi.IsUniqueID(arn.Name):
-		return []string{text, arn.Name}
+		return append(keys, text, arn.Name)
 	}
 	noun, name := strings.ReplaceAll(arn.Type, "-", ""), arn.Name
 	if other, ok := arnNouns[arn.Service+":"+arn.Type]; ok {
@@ -89,7 +90,7 @@ func referenceKeys(text string) []string {
 	case arn.Service == "secretsmanager" && suffix > 0 && name[suffix] == '-':
 		name = name[:suffix] // nor are the six random characters
 	}
-	return []string{text, arnSpace(arn).key(noun, name)}
+	return append(keys, text, arnSpace(arn).key(noun, name))
 }
 
 func arnSpace(arn awsapi.ARN) namespace {

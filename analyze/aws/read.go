@@ -95,14 +95,14 @@ func (t *translator) readOne() []event.Event {
 // asksForVersion reports whether the request picks a version in a way that the identity does not cover.
 func (t *translator) asksForVersion() bool {
 	return slices.ContainsFunc(t.Params.Children(), func(field awsapi.Node) bool {
-		name := strings.ToLower(field.Name)
+		name := awsapi.Lower(field.Name)
 		return (strings.Contains(name, "version") || strings.Contains(name, "revision") || name == "stage") && !t.isPlainParam(&field)
 	})
 }
 
 func (t *translator) describe(e *event.Event, node *awsapi.Node) {
 	t.observe(e, node)
-	e.Resource.Uses = append(e.Resource.Uses, t.uses(&e.Resource, node)...)
+	t.addUses(&e.Resource, node)
 	if e.Resource.Kind == "ec2 NetworkInterface" {
 		t.findOwner(&e.Resource, node)
 	}
@@ -122,7 +122,11 @@ func (t *translator) readMany() []event.Event {
 	items, failures := t.items(scope), t.itemFailures()
 	isComplete := t.succeeded() && items.isClear && t.isLastPage() && t.isUnfiltered(filtered != nil && scope.last() == "")
 
-	events := make([]event.Event, 0, len(items.all)+1)
+	count := len(items.all)
+	if targets == nil {
+		count++ // for the listing itself
+	}
+	events := make([]event.Event, 0, count)
 	for _, id := range targets {
 		if !id.isKnown(kind) {
 			continue
@@ -203,7 +207,7 @@ func (t *translator) isPlainParam(field *awsapi.Node) bool {
 			}
 		}
 	}
-	name := strings.ToLower(field.Name)
+	name := awsapi.Lower(field.Name)
 	switch name {
 	case "action", "version":
 		return t.Service.Query
@@ -231,7 +235,7 @@ func hasMorePages(page *awsapi.Node) bool {
 		if field.Empty() || field.Text == "false" {
 			return false
 		}
-		name := strings.ToLower(field.Name)
+		name := awsapi.Lower(field.Name)
 		return strings.HasSuffix(name, "token") || strings.HasSuffix(name, "marker") || strings.HasSuffix(name, "truncated") ||
 			strings.HasPrefix(name, "next") || strings.HasPrefix(name, "lastevaluated") || strings.HasPrefix(name, "hasmore") ||
 			name == "position" || name == "cursor"

@@ -20,6 +20,14 @@ func (id identity) last() string {
 	return id[len(id)-1]
 }
 
+// given returns the values that are not empty.
+func (id identity) given() identity {
+	if !slices.Contains(id, "") {
+		return id
+	}
+	return slices.DeleteFunc(slices.Clone(id), func(value string) bool { return value == "" })
+}
+
 // isKnown reports whether every value that the kind needs is there, and is not redacted.
 func (id identity) isKnown(kind *awsapi.Kind) bool {
 	for i, value := range id {
@@ -52,7 +60,7 @@ func (t *translator) targets() []identity {
 // resource describes what an identity names.
 func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 	r := event.Resource{Kind: t.api.Service + " " + kind.Noun, Singleton: kind.Singleton, Group: kind.Noun == "Vpc"}
-	given := slices.DeleteFunc(slices.Clone(id), func(value string) bool { return value == "" })
+	given := id.given()
 	switch {
 	case kind.Relation:
 		t.describeRelation(&r, kind, id)
@@ -65,12 +73,15 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 		}
 		r.Short = kind.Noun + " " + shorten(id.last())
 	default:
-		r.Key, r.IDs = t.space.key(kind.Noun, t.scope(kind, id)...), given
+		r.Key, r.IDs = t.space.key(kind.Noun, t.scope(kind, id)...), slices.Clone(given)
 		r.Name = strings.TrimSuffix(kind.Noun+" of "+strings.Join(given, "/"), " of ")
 		r.Short = strings.TrimSpace(kind.Noun + " " + shorten(given.last()))
 	}
 	for i := range id {
-		if keys := t.slotKeys(kind, id, i); keys != nil && !kind.Relation && (!kind.Own || i < len(id)-1) {
+		if kind.Relation || kind.Own && i == len(id)-1 {
+			break
+		}
+		if keys := t.slotKeys(kind, id, i); keys != nil {
 			r.Parent = keys[len(keys)-1]
 		}
 	}
@@ -115,7 +126,7 @@ func (t *translator) describeRelation(r *event.Resource, kind *awsapi.Kind, id i
 // scope returns the values as they stand in a key. An ARN gives way to the name in it, since a client
 // may use either, and a default is the same whether or not it is spelt out.
 func (t *translator) scope(kind *awsapi.Kind, id identity) []string {
-	scope := make([]string, 0, len(id)+1)
+	var scope []string
 	for i, value := range id {
 		if arn, ok := awsapi.ParseARN(value); ok {
 			if value = arn.Name; kind.Slots[i].Of == "" {
@@ -249,6 +260,9 @@ func handles(r *event.Resource) []string {
 }
 
 func isSame(a, b *event.Resource) bool {
+	if a.Key == b.Key {
+		return true
+	}
 	theirs := handles(b)
 	return slices.ContainsFunc(handles(a), func(handle string) bool { return slices.Contains(theirs, handle) })
 }

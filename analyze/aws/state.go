@@ -37,7 +37,7 @@ func (t *translator) observe(e *event.Event, item *awsapi.Node) {
 // stateOf reads one field, and returns the word to show for it.
 func stateOf(kind *awsapi.Kind, field, value string) (event.State, string) {
 	// A flag or a time, such as Deleted and DeletedDate.
-	if strings.HasPrefix(strings.ToLower(field), "delet") && !strings.Contains(field, "Stat") {
+	if strings.HasPrefix(awsapi.Lower(field), "delet") && !strings.Contains(field, "Stat") {
 		switch value {
 		case "", "false", "0":
 			return event.Live, ""

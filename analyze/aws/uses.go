@@ -9,19 +9,19 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// uses returns the keys of the other resources that a description or a request refers to. It leaves
+// addUses notes the keys of the other resources that a description or a request refers to. It leaves
 // out the references that are known never to hold up a delete, since each could be blamed for one.
-func (t *translator) uses(r *event.Resource, node *awsapi.Node) []string {
+func (t *translator) addUses(r *event.Resource, node *awsapi.Node) {
 	if t.Service.Name == "ec2" && isVPCDefault(node) {
-		return nil
+		return
 	}
-	keys := appendUses(nil, node, t.space, t.Service.Named)
+	keys := appendUses(make([]string, 0, 32), node, t.space, t.Service.Named)
 	holdsNetwork := !slices.ContainsFunc(holdNoNetwork, func(noun string) bool { return strings.HasSuffix(r.Kind, noun) })
 	keys = slices.DeleteFunc(keys, func(key string) bool {
 		return hasKey(r, key) || slices.Contains(r.Ends, key) || !holdsNetwork && awsapi.IsEC2ID(key)
 	})
 	slices.Sort(keys)
-	return slices.Compact(keys)
+	r.Uses = append(r.Uses, slices.Compact(keys)...)
 }
 
 // holdNoNetwork are the kinds that name a VPC, a subnet or a security group without occupying it.
@@ -46,7 +46,7 @@ func appendUses(keys []string, node *awsapi.Node, space namespace, named map[str
 		case named[field.Name] != "" && field.Text != trace.Mask:
 			keys = append(keys, space.keysOf(named[field.Name], nil, field.Text)...)
 		default:
-			keys = append(keys, referenceKeys(field.Text)...)
+			keys = appendReferenceKeys(keys, field.Text)
 		}
 	}
 	return keys

@@ -19,7 +19,7 @@ func (t *translator) deletes(kind *awsapi.Kind, targets []identity) []event.Even
 		e := t.answered(event.Delete, t.resource(kind, id))
 		t.narrowNotFound(&e, id, len(targets))
 		if kind.Relation && len(targets) == 1 {
-			e.Resource.Uses = append(e.Resource.Uses, t.uses(&e.Resource, t.Params)...)
+			t.addUses(&e.Resource, t.Params)
 		}
 		if failure, failed := failures.of(id); failed {
 			t.failItem(&e, failure)
@@ -44,7 +44,7 @@ func (t *translator) accept(e *event.Event, kind *awsapi.Kind, items *itemSet, b
 	if it := items.find(&e.Resource); it != nil {
 		merge(&e.Resource, it.resource)
 		t.observe(e, it.node)
-		e.Resource.Uses = append(e.Resource.Uses, t.uses(&e.Resource, it.node)...)
+		t.addUses(&e.Resource, it.node)
 	} else if !t.Op.Many && len(items.all) > 0 {
 		t.observe(e, items.all[0].node)
 	}
@@ -124,8 +124,7 @@ func (t *translator) updates() []event.Event {
 // telling which item refers to what.
 func (t *translator) addRequestUses(events []event.Event) {
 	if t.succeeded() && len(events) == 1 {
-		r := &events[0].Resource
-		r.Uses = append(r.Uses, t.uses(r, t.Params)...)
+		t.addUses(&events[0].Resource, t.Params)
 	}
 }
 

@@ -22,10 +22,15 @@ type Call struct {
 	Params *Node
 
 	exchange *trace.Exchange
+	nodes    *builder
 	document *Node
 	decoded  bool
 	fields   *fieldSet
 }
+
+// Release lets later calls use this one's memory. Its nodes must not be read afterwards, but their
+// names and texts stay valid. A call that is not released is only slower.
+func (c *Call) Release() { c.nodes.release() }
 
 // IsRead reports whether the call only reads, and so is safe to repeat. That takes an operation of
 // the table: a name alone proves nothing.
@@ -42,6 +47,13 @@ type clues struct {
 	// loggedService and loggedOperation are the two halves of Exchange.Operation.
 	loggedService, loggedOperation string
 	params                         *Node
+	nodes                          *builder
+}
+
+func newClues(x *trace.Exchange, host, path, query string) clues {
+	nodes := builders.Get().(*builder)
+	nodes.params.addForm(query)
+	return clues{Exchange: x, host: host, path: path, nodes: nodes, params: &nodes.params}
 }
 
 // Recognize names the service and operation of an exchange, or returns nil if it is no AWS call.
@@ -57,8 +69,8 @@ func Recognize(x *trace.Exchange) *Call {
 		return nil
 	}
 
-	k := clues{Exchange: x, endpoint: parseEndpoint(host), host: host, path: path, params: new(Node)}
-	k.params.addForm(query)
+	k := newClues(x, host, path, query)
+	k.endpoint = parseEndpoint(host)
 	if signing == "" {
 		signing, region = parseScope(k.params.Get("X-Amz-Credential"))
 	}
@@ -72,8 +84,7 @@ func Recognize(x *trace.Exchange) *Call {
 // in the host name stands before ".s3.". It returns nil if no S3 operation fits.
 func RecognizeS3(x *trace.Exchange) *Call {
 	host, path, query := trace.SplitURL(x.Request.URL)
-	k := clues{Exchange: x, host: host, path: path, params: new(Node)}
-	k.params.addForm(query)
+	k := newClues(x, host, path, query)
 	return k.byRoute(index()["s3"][0]())
 }
 
@@ -111,7 +122,7 @@ func (k *clues) resolve() *Call {
 	// Older logs and the signature give one name to several services. Of those, the version decides.
 	var fallback *Service
 	for _, serviceName := range names {
-		for _, load := range index()[Fold(serviceName)] {
+		for _, load := range servicesCalled(serviceName) {
 			switch s := load(); {
 			case s.routes != nil:
 				if call := k.byRoute(s); call != nil {
@@ -175,7 +186,7 @@ func (k *clues) bucket() string {
 }
 
 func (k *clues) call(s *Service, op *Operation) *Call {
-	c := &Call{Service: s, Op: op, Version: s.Version, Params: k.params, exchange: k.Exchange}
+	c := &Call{Service: s, Op: op, Version: s.Version, Params: k.params, exchange: k.Exchange, nodes: k.nodes}
 	if s.Query {
 		c.Version = cmp.Or(k.params.Get("Version"), s.Version)
 	}
@@ -186,7 +197,7 @@ func (k *clues) call(s *Service, op *Operation) *Call {
 		}
 	}
 	if body := k.Request.Body; body.Whole() && !op.RawRequest {
-		c.Params.Fields = append(c.Params.Fields, decodeDocument(body.Text).Children()...)
+		c.Params.Fields = append(c.Params.Fields, k.nodes.decode(body.Text).Children()...)
 	}
 	c.recoverMaskedParams()
 	return c

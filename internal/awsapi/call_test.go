@@ -99,10 +99,10 @@ func TestEncodingsGiveTheSameFields(t *testing.T) {
 	form.addForm("Ids.member.1=a%26b&Ids.member.2=c&Items.1.State.Name=on&Items.1.Size=7&Items.2.State.Name=off")
 	for name, node := range map[string]*Node{
 		"form": form,
-		"JSON": decodeDocument(`{"ids": ["a\u0026b", "c"], "items": [{"state": {"name": "on"}, "size": 7}, {"state": {"name": "off"}, "size": null}]}`),
-		"XML": decodeDocument("\uFEFF<?xml version='1.0'?>\r\n<R xmlns='x'><Ids><member>a&amp;b</member> <member><![CDATA[c]]></member></Ids><!-- > -->" +
+		"JSON": new(builder).decode(`{"ids": ["a\u0026b", "c"], "items": [{"state": {"name": "on"}, "size": 7}, {"state": {"name": "off"}, "size": null}]}`),
+		"XML": new(builder).decode("\uFEFF<?xml version='1.0'?>\r\n<R xmlns='x'><Ids><member>a&amp;b</member> <member><![CDATA[c]]></member></Ids><!-- > -->" +
 			"<items><item><state><name>on</name></state><size>7</size></item><item><size/><state><name>\n off </name></state></item></items></R>"),
-		"CBOR": decodeDocument("\xbfcIds\x82ca&baceItems\x82\xa2eState\xa1dNamebondSize\x07\xa1eState\xa1dNamecoff\xff"),
+		"CBOR": new(builder).decode("\xbfcIds\x82ca&baceItems\x82\xa2eState\xa1dNamebondSize\x07\xa1eState\xa1dNamecoff\xff"),
 	} {
 		got := strings.Join(node.Values("Ids"), ",") + " " + strings.Join(node.Values("Items/State/Name"), ",") + " " + node.Get("Items/Size")
 		if got != "a&b,c on,off 7" {
@@ -113,7 +113,7 @@ func TestEncodingsGiveTheSameFields(t *testing.T) {
 
 func TestBrokenDocumentsAreNotRead(t *testing.T) {
 	for _, text := range []string{"", "OK", "<a><b></a>", "<a><b/>", "</a>", "<a", `{"a": [`, "\xa1aa", strings.Repeat("<a>", 1000) + strings.Repeat("</a>", 1000)} {
-		if node := decodeDocument(text); node != nil {
+		if node := new(builder).decode(text); node != nil {
 			t.Errorf("%.20q gives a document", text)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/tidwall/gjson"
@@ -17,33 +18,62 @@ const (
 	maxDepth = 32
 	// maxXMLDepth is beyond any document that AWS sends.
 	maxXMLDepth = 256
+	// maxSharedNodes is enough for all but long listings.
+	maxSharedNodes = 1024
 )
 
-// decodeDocument reads XML, JSON or a CBOR map. It returns nil for anything else, or anything broken.
-func decodeDocument(text string) *Node {
-	if text != "" && text[0]>>5 == 5 { // CBOR's major type 5
-		return decodeCBOR(text)
-	}
-	switch text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); {
-	case strings.HasPrefix(text, "<"):
-		return decodeXML(text)
-	case strings.HasPrefix(text, "{") && gjson.Valid(text):
-		b := newBuilder()
-		b.addJSON("", gjson.Parse(text), 0)
-		return &b.pending[0]
-	}
-	return nil
+// A builder makes the nodes of one call. They share a few slices, which a later call can use again.
+type builder struct {
+	// pending holds the nodes whose parent is still open, and closed the fields of all others.
+	pending, closed []Node
+	params          Node
 }
 
-// A builder collects nodes whose parent is still open, so that each parent allocates once.
-type builder struct{ pending []Node }
+var builders = sync.Pool{New: func() any { return new(builder) }}
 
-func newBuilder() builder { return builder{make([]Node, 0, 8)} }
+func (b *builder) release() {
+	b.closed, b.params.Fields = b.closed[:0], b.params.Fields[:0]
+	builders.Put(b)
+}
+
+// keep moves the pending nodes from start on to where they will stay.
+func (b *builder) keep(start int) []Node {
+	nodes := b.pending[start:]
+	if b.pending = b.pending[:start]; cap(b.closed)-len(b.closed) < len(nodes) {
+		b.closed = make([]Node, 0, max(len(nodes), min(2*cap(b.closed)+8, maxSharedNodes)))
+	}
+	from := len(b.closed)
+	b.closed = append(b.closed, nodes...)
+	return slices.Clip(b.closed[from:])
+}
 
 // close makes the nodes from start on the fields of a new node.
 func (b *builder) close(name string, start int) {
-	fields := slices.Clone(b.pending[start:])
-	b.pending = append(b.pending[:start], Node{Name: name, Fields: fields})
+	fields := b.keep(start)
+	b.pending = append(b.pending, Node{Name: name, Fields: fields})
+}
+
+// decode reads XML, JSON or a CBOR map. It returns nil for anything else, or anything broken.
+func (b *builder) decode(text string) *Node {
+	var ok bool
+	b.pending = b.pending[:0]
+	switch plain := strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); {
+	case plain == "":
+	case text[0]>>5 == 5: // CBOR's major type 5
+		var document map[any]any
+		if ok = cbor.Unmarshal([]byte(text), &document) == nil; ok {
+			b.addCBOR("", document)
+		}
+	case plain[0] == '<':
+		ok = b.addXML(plain)
+	case plain[0] == '{' && gjson.Valid(plain):
+		b.addJSON("", gjson.Parse(plain), 0)
+		ok = true
+	}
+	if !ok {
+		return nil
+	}
+	return &b.keep(0)[0]
 }
 
 func (b *builder) addJSON(name string, value gjson.Result, depth int) {
@@ -68,16 +98,6 @@ func (b *builder) addJSON(name string, value gjson.Result, depth int) {
 	}
 }
 
-func decodeCBOR(text string) *Node {
-	var document map[any]any
-	if cbor.Unmarshal([]byte(text), &document) != nil {
-		return nil
-	}
-	b := newBuilder()
-	b.addCBOR("", document)
-	return &b.pending[0]
-}
-
 func (b *builder) addCBOR(name string, value any) {
 	switch value := value.(type) {
 	case nil, []byte:
@@ -100,45 +120,48 @@ func (b *builder) addCBOR(name string, value any) {
 	}
 }
 
-// decodeXML reads the plain XML that AWS sends, some ten times as fast as encoding/xml.
-func decodeXML(text string) *Node {
+// addXML reads the plain XML that AWS sends, many times as fast as encoding/xml.
+func (b *builder) addXML(text string) (ok bool) {
 	type element struct {
 		name  string
 		start int
 	}
-	b, open, content := newBuilder(), make([]element, 0, 16), make([]string, 0, 4)
+	open, content := make([]element, 0, 16), make([]string, 0, 4)
 	for {
-		before, rest, found := strings.Cut(text, "<")
-		if !found {
-			return nil
+		if !strings.HasPrefix(text, "<") {
+			end := strings.IndexByte(text, '<')
+			if end < 0 {
+				return false
+			}
+			content, text = append(content, html.UnescapeString(text[:end])), text[end:]
 		}
-		content = append(content, html.UnescapeString(before))
-		if data, ok := strings.CutPrefix(rest, "![CDATA["); ok {
+		if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
 			data, text, _ = strings.Cut(data, "]]>")
 			content = append(content, data)
 			continue
 		}
-		if strings.HasPrefix(rest, "!--") {
-			_, text, _ = strings.Cut(rest, "-->")
+		if strings.HasPrefix(text, "<!--") {
+			_, text, _ = strings.Cut(text, "-->")
 			continue
 		}
-		var tag string
-		if tag, text, found = strings.Cut(rest, ">"); !found || tag == "" {
-			return nil
+		end := strings.IndexByte(text, '>')
+		if end < 2 || len(open) > maxXMLDepth {
+			return false
 		}
-		if tag[0] == '?' || tag[0] == '!' {
+		tag := text[1:end]
+		text = text[end+1:]
+		switch tag[0] {
+		case '?', '!':
 			continue
-		}
-		if len(open) > maxXMLDepth {
-			return nil
-		}
-		if tag[0] != '/' {
+		case '/':
+			if last := len(open) - 1; last < 0 || open[last].name != tag[1:] && open[last].name != elementName(tag[1:]) {
+				return false
+			}
+		default:
 			open, content = append(open, element{elementName(tag), len(b.pending)}), content[:0]
 			if !strings.HasSuffix(tag, "/") {
 				continue
 			}
-		} else if len(open) == 0 || open[len(open)-1].name != elementName(tag[1:]) {
-			return nil
 		}
 		closed := open[len(open)-1]
 		open = open[:len(open)-1]
@@ -153,7 +176,7 @@ func decodeXML(text string) *Node {
 			b.close(closed.name, closed.start)
 		}
 		if content = content[:0]; len(open) == 0 {
-			return &b.pending[0]
+			return true
 		}
 	}
 }
@@ -172,8 +195,8 @@ func isMember(name string) bool { return name == "member" || name == "item" }
 // addForm adds the parameters of a form or a query string. "Filter.2.Value.1" is a field Value of
 // the second field called Filter.
 func (n *Node) addForm(form string) {
-	if form != "" {
-		n.Fields = slices.Grow(n.Fields, 4)
+	if form == "" {
+		return
 	}
 	var places map[string]int // where each numbered or nested prefix of a key is in its parent
 	for pair := range strings.SplitSeq(form, "&") {
@@ -205,7 +228,9 @@ func (n *Node) addForm(form string) {
 
 // cutFormName takes the first name off a key, with the "member" and the number that follow it.
 func cutFormName(key string) (name, rest string) {
-	name, rest, _ = strings.Cut(key, ".")
+	if name, rest, _ = strings.Cut(key, "."); rest == "" {
+		return name, ""
+	}
 	rest = strings.TrimPrefix(rest, "member.")
 	if number, after, _ := strings.Cut(rest, "."); strings.Trim(number, "0123456789") == "" {
 		rest = after
@@ -215,6 +240,9 @@ func cutFormName(key string) (name, rest string) {
 
 // unescape leaves alone what a log has mangled.
 func unescape(decode func(string) (string, error), text string) string {
+	if strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '+') < 0 {
+		return text
+	}
 	if plain, err := decode(text); err == nil {
 		return plain
 	}

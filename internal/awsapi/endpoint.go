@@ -1,6 +1,9 @@
 package awsapi
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An endpoint is what a host name says of a call. All of it is empty for a custom endpoint.
 type endpoint struct {
@@ -12,7 +15,7 @@ type endpoint struct {
 
 func parseEndpoint(host string) endpoint {
 	var e endpoint
-	labels := strings.Split(cutAWSDomain(host), ".")
+	labels := slices.AppendSeq(make([]string, 0, 8), strings.SplitSeq(cutAWSDomain(host), "."))
 	for len(labels) > 0 {
 		last := labels[len(labels)-1]
 		if isRegion(last) {
@@ -35,7 +38,7 @@ func parseEndpoint(host string) endpoint {
 		labels[last] = "s3"
 	}
 	// Some services take two labels, as "api.ecr" does.
-	if last > 0 && labels[last] != "s3" && index()[Fold(labels[last-1]+labels[last])] != nil {
+	if last > 0 && labels[last] != "s3" && servicesCalled(labels[last-1], labels[last]) != nil {
 		last--
 	}
 	e.service, e.prefix = strings.Join(labels[last:], "."), strings.Join(labels[:last], ".")

@@ -55,7 +55,7 @@ func IsIDFilter(name string) bool {
 
 // IsFreeForm reports whether a field holds keys and values that the user chose.
 func IsFreeForm(name string) bool {
-	switch strings.ToLower(name) {
+	switch Lower(name) {
 	case "tag", "tags", "tagset", "taglist", "tagspecification", "labels", "metadata", "environment", "variables",
 		"environmentvariables", "parameters", "outputs", "attributes", "properties", "options", "defaultarguments":
 		return true

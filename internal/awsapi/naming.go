@@ -4,17 +4,39 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Fold keeps a name's letters and digits, in lower case, so that "DELETE_FAILED" equals "DeleteFailed".
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return -1
+func Fold(name string) string { return string(appendFolded(make([]byte, 0, 64), name)) }
+
+func appendFolded(folded []byte, name string) []byte {
+	for _, r := range name {
+		switch {
+		case 'a' <= r && r <= 'z':
+			folded = append(folded, byte(r))
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
-		return unicode.ToLower(r)
-	}, name)
+	}
+	return folded
 }
+
+// AppendLower appends a name of the API's, which is ASCII, in lower case. With a buffer on the stack
+// it costs a fraction of strings.ToLower.
+func AppendLower(lower []byte, name string) []byte {
+	from := len(lower)
+	lower = append(lower, name...)
+	for i, c := range lower[from:] {
+		if c-'A' < 26 {
+			lower[from+i] = c + 'a' - 'A'
+		}
+	}
+	return lower
+}
+
+// Lower is AppendLower for a name that is only compared. The compiler then keeps it off the heap.
+func Lower(name string) string { return string(AppendLower(make([]byte, 0, 32), name)) }
 
 // CutVerb splits an operation's name: "BatchDeleteImage" gives "Delete" and "Image".
 func CutVerb(operation string) (verb, noun string) {
@@ -150,7 +172,7 @@ func StageOf(state string) Stage {
 
 // IsFailureList reports whether a field of a result lists the items of a batch that did not succeed.
 func IsFailureList(name string) bool {
-	name = strings.ToLower(name)
+	name = Lower(name)
 	for _, start := range [...]string{"failed", "failures", "unsuccessful", "unprocessed", "errorentries", "invalidparameters"} {
 		if strings.HasPrefix(name, start) {
 			return true

@@ -25,7 +25,10 @@ func (n *Node) walk(path string, yield func(*Node) bool) bool {
 	if path == "" {
 		return yield(n)
 	}
-	name, rest, _ := strings.Cut(path, "/")
+	name, rest := path, ""
+	if slash := strings.IndexByte(path, '/'); slash >= 0 {
+		name, rest = path[:slash], path[slash+1:]
+	}
 	for i := range n.Fields {
 		if field := &n.Fields[i]; field.Is(name) && !field.walk(rest, yield) {
 			return false

@@ -11,11 +11,11 @@ type ARN struct {
 
 // ParseARN reads "arn:aws:iam::123456789012:role/deployer".
 func ParseARN(text string) (ARN, bool) {
-	var parts [3]string
-	rest, ok := strings.CutPrefix(text, "arn:aws")
-	if _, rest, _ = strings.Cut(rest, ":"); !ok {
+	if !strings.HasPrefix(text, "arn:aws") {
 		return ARN{}, false
 	}
+	var parts [3]string
+	_, rest, _ := strings.Cut(text[len("arn:aws"):], ":")
 	for i := range parts {
 		parts[i], rest, _ = strings.Cut(rest, ":")
 	}
@@ -49,6 +49,9 @@ func IsUniqueID(text string) bool {
 }
 
 func cutHex(text string) (prefix string, digits int) {
+	if len(text) < len("i-0a1b2c3d") || len(text) > 50 {
+		return "", 0
+	}
 	dash := strings.LastIndexByte(text, '-')
 	if dash < 1 || dash > 32 || len(text)-dash > 18 {
 		return "", 0

@@ -60,7 +60,7 @@ func (c *Call) Err() *Error {
 func (c *Call) reply() *Node {
 	response := &c.exchange.Response
 	if !c.decoded && response.Body.Whole() && (!c.Op.RawResponse || response.Status >= 300) {
-		c.document = decodeDocument(response.Body.Text)
+		c.document = c.nodes.decode(response.Body.Text)
 	}
 	c.decoded = true
 	return c.document

@@ -141,6 +141,15 @@ var index = sync.OnceValue(func() map[string][]func() *Service {
 	return byName
 })
 
+// servicesCalled looks up the name that the parts spell, however they are cased or punctuated.
+func servicesCalled(parts ...string) []func() *Service {
+	name := make([]byte, 0, 64)
+	for _, part := range parts {
+		name = appendFolded(name, part)
+	}
+	return index()[string(name)]
+}
+
 // Operation returns the table's entry for one of the service's operations, or nil.
 func (s *Service) Operation(name string) *Operation {
 	if load := s.operations[name]; load != nil {

@@ -79,22 +79,19 @@ func (r *reader) closeFields(s *source) {
 	f.open = false
 	m := r.newAWSMessage(s, f.isResponse, f.at)
 	if len(f.body) > 0 {
-		m.body, m.hasBody, m.escaped = string(f.body), true, true
+		m.body, m.hasBody, m.escaped = r.texts.keep(f.body), true, true
 	}
-	text := string(f.pairs)
-	for at := 0; at < len(text); {
-		if text[at] == ' ' {
-			at++
-			continue
+	for text := f.pairs; ; {
+		for len(text) > 0 && text[0] == ' ' {
+			text = text[1:]
 		}
-		equals := strings.IndexByte(text[at:], '=')
+		equals := bytes.IndexByte(text, '=')
 		if equals < 0 {
 			break
 		}
-		start := at + equals + 1
-		end := start + valueLen(f.pairs[start:], " ")
-		m.set(text[at:at+equals], textValue(text[start:end]))
-		at = end
+		end := equals + 1 + valueLen(text[equals+1:], " ")
+		m.set(text[:equals], text[equals+1:end])
+		text = text[end:]
 	}
 	m.finish()
 }
@@ -130,19 +127,9 @@ func (r *reader) readJSONFields(s *source, message, stamp, object []byte) bool {
 		return true
 	}
 	m := r.newAWSMessage(s, isResponse, r.clock.tick(stamp))
-	text := string(object)
+	m.isJSON = true
 	for key, value, rest := nextMember(object); key != nil; key, value, rest = nextMember(rest) {
-		if hasPrefix(key, "@") {
-			continue
-		}
-		end, keyStart := len(object)-len(rest), cap(object)-cap(key)
-		name := text[keyStart : keyStart+len(key)]
-		if value[0] == '"' && bytes.IndexByte(value, '\\') >= 0 {
-			m.scratch, _ = jsontext.AppendUnquote(m.scratch[:0], value)
-			m.set(name, string(m.scratch))
-		} else {
-			m.set(name, textValue(text[end-len(value):end]))
-		}
+		m.set(key, value)
 	}
 	m.finish()
 	return true
@@ -151,78 +138,89 @@ func (r *reader) readJSONFields(s *source, message, stamp, object []byte) bool {
 // An awsMessage gathers the fields of one structured entry, in whatever order they come.
 type awsMessage struct {
 	*reader
-	half                    *half
-	header                  trace.Header
-	service, method, region string
-	body                    string
-	hasBody, escaped        bool
-	size                    int
-	scratch                 []byte
+	half                     half
+	header                   trace.Header
+	service, method, region  string
+	body                     string
+	hasBody, escaped, isJSON bool
+	size                     int
 }
 
-func (r *reader) newAWSMessage(s *source, isResponse bool, at time.Time) awsMessage {
-	return awsMessage{reader: r, size: unknownSize, header: make(trace.Header, 0, 10),
-		half: &half{client: awsFields, source: s, isResponse: isResponse, at: at, lastID: r.pairs.lastID}}
+// newAWSMessage starts the reader's one message afresh.
+func (r *reader) newAWSMessage(s *source, isResponse bool, at time.Time) *awsMessage {
+	m := &r.message
+	*m = awsMessage{reader: r, size: unknownSize, header: m.header[:0],
+		half: half{client: awsFields, source: s, isResponse: isResponse, at: at, lastID: r.pairs.lastID}}
+	return m
 }
 
-func (m *awsMessage) set(key, value string) {
-	switch key {
+// text copies a value out of the log. Many are never asked for.
+func (m *awsMessage) text(value []byte) string {
+	if m.isJSON && value[0] == '"' && bytes.IndexByte(value, '\\') >= 0 {
+		m.unquoted, _ = jsontext.AppendUnquote(reuse(m.unquoted), value)
+		return m.texts.keep(m.unquoted)
+	}
+	return textValue(m.texts.keep(value))
+}
+
+func (m *awsMessage) set(key, value []byte) {
+	switch string(key) {
 	case "http.method", "http.request.method":
-		m.half.request.Method = value
+		m.half.request.Method = m.text(value)
 	case "http.url", "url.full":
-		m.half.request.URL = value
+		m.half.request.URL = m.text(value)
 	case "http.status_code", "http.response.status_code":
-		m.half.response.Status, _ = strconv.Atoi(value)
+		m.half.response.Status, _ = strconv.Atoi(m.text(value))
 	case "http.request.body", "http.response.body":
-		m.body, m.hasBody = value, true
+		m.body, m.hasBody = m.text(value), true
 	case "http.request_content_length", "http.response_content_length":
-		m.size = declaredSize(value)
+		m.size = declaredSize(m.text(value))
 	case "http.user_agent", "user_agent.original":
-		m.header = append(m.header, trace.Field{Name: "User-Agent", Value: value})
+		m.header = append(m.header, trace.Field{Name: "User-Agent", Value: m.text(value)})
 	case "http.duration":
-		if ms, err := strconv.Atoi(value); err == nil {
+		if ms, err := strconv.Atoi(m.text(value)); err == nil {
 			m.half.sent = m.half.at.Add(-time.Duration(ms) * time.Millisecond)
 		}
 	case "aws.service", "rpc.service":
-		m.service = value
+		m.service = m.text(value)
 	case "aws.operation", "rpc.method":
-		m.method = value
+		m.method = m.text(value)
 	case "aws.region":
-		m.region = value
+		m.region = m.text(value)
 	case "tf_req_id":
-		m.half.key = value
+		m.half.key = m.text(value)
 	default:
-		if strings.HasPrefix(key, "http.re") {
+		if hasPrefix(key, "http.re") {
 			if name := m.headerName(key); name != "" {
-				m.header = append(m.header, trace.Field{Name: name, Value: value})
+				m.header = append(m.header, trace.Field{Name: name, Value: m.text(value)})
 			}
 		}
 	}
 }
 
 // headerName turns http.request.header.x_amz_target into X-Amz-Target, and other keys into "".
-func (r *reader) headerName(key string) string {
-	name, known := r.headerNames[key]
+func (r *reader) headerName(key []byte) string {
+	name, known := r.headerNames[string(key)]
 	if !known {
-		_, name, _ = strings.Cut(key, ".header.")
-		name = strings.Clone(textproto.CanonicalMIMEHeaderKey(strings.ReplaceAll(name, "_", "-")))
+		_, name, _ = strings.Cut(string(key), ".header.")
+		name = textproto.CanonicalMIMEHeaderKey(strings.ReplaceAll(name, "_", "-"))
 		if len(r.headerNames) < 1000 && len(key) < 200 {
-			r.headerNames[strings.Clone(key)] = name
+			r.headerNames[string(key)] = name
 		}
 	}
 	return name
 }
 
 func (m *awsMessage) finish() {
-	h := m.half
+	h, header := &m.half, append(trace.Header{}, m.header...)
 	if h.operation = m.method; m.service != "" && m.method != "" && !strings.Contains(m.method, "/") {
 		h.operation = m.service + "/" + m.method
 	}
 	switch {
 	case h.isResponse && isStatus(h.response.Status):
-		h.response.Header, h.response.Body, h.region = m.header, m.content(), m.region
+		h.response.Header, h.response.Body, h.region = header, m.content(), m.region
 	case !h.isResponse && h.request.Method != "" && h.request.URL != "":
-		h.request.Header, h.request.Body = m.header, m.content()
+		h.request.Header, h.request.Body = header, m.content()
 	default:
 		m.account.leaveOut()
 		return

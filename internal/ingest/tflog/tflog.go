@@ -29,8 +29,10 @@ const (
 type reader struct {
 	units map[string]*unit
 	unit  *unit
-	// unescaped is reused for the messages of JSON lines.
-	unescaped []byte
+	// unescaped is reused for the messages of JSON lines, and unquoted for the values of their fields.
+	unescaped, unquoted []byte
+	message             awsMessage
+	texts               textBlock
 	// headerNames maps the aws provider's field names to headers' wire names.
 	headerNames map[string]string
 
