@@ -1,0 +1,189 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/analyze/httpapi"
+)
+
+// A blocker is something that could be in the way of a delete.
+type blocker struct {
+	// resource is nil when only the error's text knows of it.
+	resource *resource
+	name     string
+	deletion *deletion
+	// tie says how it is linked to the target, unless the error names it.
+	tie tie
+}
+
+// The ties, strongest first.
+type tie uint8
+
+const (
+	named tie = iota
+	// owns means that it is the resource for which the service made the one that is in the way.
+	owns
+	contained
+	refers
+	ofTheKind
+)
+
+func (b blocker) title() string {
+	if b.resource != nil {
+		return cmp.Or(b.resource.title(), b.name)
+	}
+	if strings.HasPrefix(b.name, "/") {
+		return httpapi.Tail(b.name)
+	}
+	return b.name
+}
+
+const (
+	// maxCandidates bounds the users and members that are weighed for one refusal.
+	maxCandidates = 256
+	// maxOfKind bounds those that are picked by their kind alone.
+	maxOfKind = 8
+)
+
+// distinct keeps each resource once, with its strongest tie.
+func distinct(candidates []blocker) []blocker {
+	slices.SortStableFunc(candidates, func(a, b blocker) int { return cmp.Compare(a.tie, b.tie) })
+	seen := map[*resource]bool{}
+	return slices.DeleteFunc(candidates, func(b blocker) bool {
+		repeated := b.resource != nil && seen[b.resource]
+		seen[b.resource] = true
+		return repeated
+	})
+}
+
+// candidates returns what could be in the way: what the error names, else what is tied to the target.
+func (d *deletion) candidates() []blocker {
+	problem := d.obstruction.refusals.last.Problem
+	if problem.Cause == event.Locked {
+		return d.locks(problem)
+	}
+	var found []blocker
+	for _, mention := range problem.Blockers {
+		if b := d.resolve(mention); b.resource == nil && mention.Managed {
+			d.obstruction.suspects = append(d.obstruction.suspects, b)
+		} else if b.resource != d.resource {
+			found = append(found, b)
+		}
+	}
+	if found != nil {
+		return found
+	}
+	return d.tied(problem)
+}
+
+func (d *deletion) resolve(mention event.Mention) blocker {
+	b := blocker{name: mention.Name}
+	for _, key := range mention.Keys {
+		r := d.q.known(key)
+		if r == nil {
+			continue
+		}
+		if tied := d.blockerOf(r, named); tied.deletion != nil {
+			return tied
+		}
+		if b.resource == nil && !r.group {
+			b.resource, b.name = r, r.name
+		}
+	}
+	return b
+}
+
+// blockerOf pairs a resource with the delete that bears on this refusal: its own, or else its owner's.
+func (d *deletion) blockerOf(r *resource, how tie) blocker {
+	if r.deletions == nil && r.owner != nil && r.owner.deletions != nil && r.owner != d.resource {
+		d.obstruction.leftovers = append(d.obstruction.leftovers, blocker{resource: r, name: r.name, tie: how})
+		r, how = r.owner, owns
+	}
+	b := blocker{resource: r, name: r.name, tie: how}
+	// The first delete that no re-creation undid before the last refusal.
+	i := sort.Search(len(r.deletions), func(i int) bool {
+		again := r.deletions[i].recreated
+		return !again.happened() || again.number > d.obstruction.refusals.last.number
+	})
+	if i < len(r.deletions) {
+		b.deletion, b.name = r.deletions[i], r.deletions[i].Resource
+	}
+	return b
+}
+
+func (d *deletion) locks(problem *event.Problem) []blocker {
+	scopes := append(slices.Collect(d.resource.containers), d.resource)
+	if problem.Blockers != nil {
+		scopes = nil
+		for _, mention := range problem.Blockers {
+			scopes = append(scopes, d.q.resource(d.q.table.symbols[mention.Keys[0]]))
+		}
+	}
+	var found []blocker
+	for _, scope := range scopes {
+		if scope.locks == nil && problem.Blockers != nil {
+			return nil // a lock that the run knows nothing of
+		}
+		for _, lock := range latest(scope.locks) {
+			found = append(found, d.blockerOf(lock, named))
+		}
+	}
+	return found
+}
+
+func latest(resources []*resource) []*resource {
+	return resources[max(len(resources)-maxCandidates, 0):]
+}
+
+// tied returns the resources that earlier calls tie to the target, or else those of the kind that the error
+// points at. Being deleted at about the same time is not enough.
+func (d *deletion) tied(problem *event.Problem) []blocker {
+	var found []blocker
+	seen := map[*resource]bool{d.resource: true}
+	add := func(resources []*resource, how tie) {
+		for _, r := range latest(resources) {
+			if !seen[r] && !r.singleton && (problem.BlockerKinds == nil || slices.Contains(problem.BlockerKinds, r.kind)) {
+				seen[r], found = true, append(found, d.blockerOf(r, how))
+			}
+		}
+	}
+	ends := d.attempts[0].ends
+	for _, end := range ends {
+		seen[d.q.resource(end)] = true
+	}
+	add(d.resource.members, contained)
+	if problem.Cause == event.InUse {
+		add(d.resource.users, refers)
+	}
+	for i, end := range ends {
+		if i == 0 || problem.BlockerKinds != nil {
+			add(d.q.resource(end).users, refers)
+		}
+	}
+	for _, kind := range problem.BlockerKinds {
+		ofKind := d.q.byKind[kindInRegion{kind, d.API.Region}]
+		if d.cleared.happened() {
+			ofKind = ofKind[:sort.Search(len(ofKind), func(i int) bool { return ofKind[i].attempts[0].number > d.cleared.number })]
+		}
+		for _, other := range ofKind[max(len(ofKind)-maxOfKind, 0):] {
+			add([]*resource{other.resource}, ofTheKind)
+		}
+		if slices.ContainsFunc(found, func(b blocker) bool { return b.resource.kind == kind }) {
+			break
+		}
+	}
+	if spokenOf := slices.DeleteFunc(slices.Clone(found), func(b blocker) bool { return !speaksOf(problem, b.resource.kind) }); len(spokenOf) > 0 {
+		return spokenOf
+	}
+	return found
+}
+
+// speaksOf reports whether a message names a kind, as "has linked servers" does Microsoft.Cache/redis/linkedServers.
+func speaksOf(problem *event.Problem, kind string) bool {
+	noun := strings.TrimSuffix(strings.ToLower(kind[strings.LastIndexAny(kind, "/ ")+1:]), "s")
+	return len(noun) > 3 && strings.Contains(strings.ToLower(strings.ReplaceAll(problem.Message, " ", "")), strings.ReplaceAll(noun, "_", ""))
+}

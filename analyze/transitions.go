@@ -1,0 +1,242 @@
+package analyze
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/deletetrace/deletetrace/analyze/event"
+)
+
+// The methods here move a deletion on by one step. They take steps in order.
+
+func (d *deletion) record(s step, role Role) {
+	if n := len(d.steps); n > 0 && d.steps[n-1].number == s.number {
+		d.steps, d.Steps = d.steps[:n-1], d.Steps[:n-1] // a batch can name a resource twice
+	}
+	detail := s.Word
+	switch {
+	case s.Problem != nil && s.Problem.Code != "" && s.Answer == event.OK && s.Word != "":
+		detail += ", " + s.Problem.Code
+	case s.Problem != nil && s.Problem.Code != "":
+		detail = s.Problem.Code
+	case s.Oddity&event.EmptyBody != 0 && role == RoleRead:
+		detail = "OK, empty body"
+	case role != RolePoll && s.State == event.Live && s.Action != event.Delete:
+		detail = "still there"
+	case s.Answer == event.NotFound && d.q.call(s).Status != http.StatusNotFound:
+		detail = cmp.Or(detail, "not found")
+	case isAbsent(s.State) && s.Answer == event.OK:
+		detail = cmp.Or(detail, "gone")
+	}
+	phase := d.phase()
+	if n := len(d.Steps); n == 0 || phase != Absent || d.Steps[n-1].Phase != Absent {
+		d.End = max(d.End, d.q.call(s).End)
+	}
+	d.steps = append(d.steps, s)
+	d.Steps = append(d.Steps, Step{Exchange: s.number, Role: role, Phase: phase, Detail: detail})
+}
+
+func (d *deletion) attempted(s step) {
+	defer d.record(s, RoleDelete)
+	d.attempts = append(d.attempts, s)
+	underWay := d.accepted.happened() && !d.failure.happened()
+	switch {
+	case s.Answer == event.Refused || s.Answer == event.OK && s.Progress == event.Failed:
+		// Refusing to delete what is already on its way out takes nothing back.
+		if !underWay && !d.isGone() {
+			d.fail(s)
+		}
+	case s.Answer == event.NotFound:
+		d.vanish(s)
+	case s.Answer == event.OK:
+		if !underWay || d.returned.happened() && !d.isGone() || d.lingering.happened() && s.Progress == event.Running {
+			d.restart(s)
+		}
+		if s.Progress == event.Succeeded && s.State != event.Deleting {
+			d.finish(s)
+		}
+		if isAbsent(s.State) {
+			d.vanish(s)
+		}
+	}
+}
+
+// restart begins a new wait, which the earlier results say nothing about.
+func (d *deletion) restart(accepted step) {
+	d.overcome(accepted)
+	d.accepted, d.done, d.clientKnew = accepted, step{}, step{}
+	d.lingering, d.progress, d.unchanged, d.unreadable = stretch{}, stretch{}, stretch{}, stretch{}
+	if !d.isGone() {
+		d.firstGone, d.staleListing = step{}, stretch{}
+	}
+}
+
+func (d *deletion) fail(s step) {
+	d.failure, d.failures, d.cleared, d.afterFailure = s, append(d.failures, s), step{}, stretch{}
+}
+
+func (d *deletion) overcome(s step) {
+	if d.failure.happened() {
+		d.failure, d.cleared = step{}, s
+	}
+}
+
+// retract takes back a failure that proved to be a bad answer, and not the operation's result.
+func (d *deletion) retract() {
+	d.failure, d.failures = step{}, d.failures[:len(d.failures)-1]
+}
+
+func (d *deletion) finish(s step) {
+	if !d.done.happened() {
+		d.done = s
+	}
+	d.tellClient(s)
+}
+
+func (d *deletion) vanish(s step) {
+	d.overcome(s)
+	d.gone.add(s)
+	if !d.firstGone.happened() {
+		d.firstGone = s
+	}
+	d.tellClient(s)
+}
+
+func (d *deletion) tellClient(s step) {
+	if !d.clientKnew.happened() && !d.q.call(s).Probe {
+		d.clientKnew = s
+	}
+}
+
+// looked notes a poll or read, and reports whether it is evidence of anything.
+func (d *deletion) looked(s step) bool {
+	if d.q.call(s).Probe {
+		return s.Answer == event.OK || s.Answer == event.NotFound
+	}
+	if d.q.precedes(d.accepted, s) {
+		d.clientLook = s
+		d.clientLooks++
+		if s.Answer == event.Refused {
+			d.unreadable.add(s)
+		} else if s.Answer != event.NoAnswer {
+			d.unreadable = stretch{}
+		}
+	}
+	return s.Answer != event.NoAnswer
+}
+
+func (d *deletion) polled(s step, byStatus bool) {
+	defer d.record(s, RolePoll)
+	call := d.q.call(s)
+	if !call.Probe {
+		d.clientPolls++
+	}
+	if !d.looked(s) || d.done.happened() {
+		return
+	}
+	progress := s.Progress
+	switch noStatus := s.Oddity&event.NoStatus != 0; {
+	case s.Answer == event.NotFound && progress != event.Failed:
+		if !call.Probe && !d.failure.happened() {
+			d.brokenPolls.add(s)
+		}
+		return
+	case s.Answer == event.Refused && (byStatus && noStatus || s.cause() == event.Denied || s.cause() == event.Throttled):
+		return // the poll failed, which says nothing of the delete
+	case byStatus && noStatus && progress == event.Succeeded:
+		d.malformed, progress = s, event.NoProgress
+	case !byStatus && progress == event.Running && call.Status == http.StatusOK && d.API.ARM,
+		progress == event.Failed && s.Oddity&event.NoReason != 0 && d.API.ARM:
+		d.malformed = s
+	}
+	// An operation's own answer outranks an error from its Location, and the resource's state.
+	if d.operationFailed() && (d.failure.Answer == event.Refused || d.failure.State == event.DeleteFailed) && progress != event.NoProgress {
+		d.retract()
+	}
+	d.operationSeen = d.operationSeen || progress != event.NoProgress
+	switch progress {
+	case event.Running:
+		d.progress.add(s)
+		if d.q.precedes(d.gone.first, s) {
+			d.runningAfterGone.add(s)
+		}
+	case event.Succeeded:
+		d.finish(s)
+	case event.Failed:
+		d.unreadable = stretch{}
+		if !d.failure.happened() && !d.isGone() {
+			d.fail(s)
+		}
+	}
+}
+
+func (d *deletion) observed(s step) {
+	role := RoleRead
+	if s.Action != event.Read {
+		role = RoleList
+	}
+	defer d.record(s, role)
+	if !d.looked(s) {
+		return
+	}
+	byClient, last := !d.q.call(s).Probe, d.attempts[len(d.attempts)-1]
+	if s.Action == event.Read && byClient && !d.overlapping.happened() && s.number != last.number && !d.q.precedes(last, s) && last.Answer != event.NoAnswer {
+		d.overlapping = s
+	}
+	switch {
+	case isAbsent(s.State):
+		d.vanish(s)
+		if s.Answer == event.NotFound && byClient {
+			d.notFound.add(s)
+		}
+	case !isPresent(s.State), last.singleton && s.State == event.Live && d.accepted.happened():
+	case d.isGone() && !d.q.precedes(d.gone.first, s):
+	case d.isGone() && s.Action == event.Listed && d.firstGone.Answer == event.NotFound:
+		d.staleListing.add(s)
+	case d.isGone() || d.returned.happened() && d.returned.first.number > d.accepted.number:
+		d.returned.add(s)
+		d.goneBeforeReturn = cmp.Or(d.goneBeforeReturn, d.gone.last)
+		d.gone, d.notFound = stretch{}, stretch{}
+	case d.q.precedes(d.accepted, s), d.q.precedes(d.failure, s):
+		d.stillThere(s, byClient)
+	}
+}
+
+func (d *deletion) stillThere(s step, byClient bool) {
+	failedBefore := d.before.happened() && d.before.State == event.DeleteFailed && !d.progress.happened()
+	switch {
+	case d.failure.happened() && d.failure.State == event.DeleteFailed && s.State == event.Deleting:
+		d.retract()
+		d.progress.add(s)
+	case d.failure.happened():
+		if byClient && !d.q.call(d.failure).Probe {
+			d.afterFailure.add(s)
+		}
+	case s.State == event.DeleteFailed && !failedBefore && (!d.done.happened() || d.done.Action == event.Delete):
+		d.done = step{}
+		d.fail(s)
+	case s.State == event.Deleting && d.done.happened() && d.done.Action == event.Delete && !d.lingering.happened():
+		// The answer to the delete only meant that work had begun.
+		d.done, d.clientKnew = step{}, step{}
+		d.progress.add(s)
+	case d.q.precedes(d.done, s):
+		d.lingering.add(s)
+	case s.State == event.Deleting:
+		d.progress.add(s)
+	default:
+		d.unchanged.add(s)
+	}
+}
+
+func (d *deletion) created(s step) {
+	if last := d.attempts[len(d.attempts)-1]; d.failure.happened() && d.q.precedes(last, s) {
+		return // the resource never went, so this is an update
+	}
+	d.record(s, RoleCreate)
+	switch s.Answer {
+	case event.Refused:
+		d.refusedCreate = s
+	case event.OK, event.NoAnswer:
+		d.recreated, d.endedBy = s, s.number
+	}
+}
