@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/deletetrace/deletetrace/internal/logline"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -73,7 +74,7 @@ func NewParser(now func() time.Time) *Parser {
 func Read(r io.Reader) ([]trace.TerraformEvent, []trace.Version, error) {
 	p := NewParser(nil)
 	s := p.Stream()
-	if _, err := io.Copy(s, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
+	if _, err := io.Copy(s, logline.EndAtCR(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))); err != nil {
 		return nil, nil, err
 	}
 	s.Close()

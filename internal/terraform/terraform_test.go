@@ -199,7 +199,7 @@ func TestSavedOutputReadsTheSame(t *testing.T) {
 	for range 300 {
 		c := outputs[random.IntN(len(outputs))]
 		prefix := prefixes[random.IntN(len(prefixes))] + prefixes[random.IntN(len(prefixes))]
-		saved := strings.ReplaceAll(c.output, "\n", []string{"\n", "\r\n", "ESC[0m\n"}[random.IntN(3)]+prefix)
+		saved := strings.ReplaceAll(c.output, "\n", []string{"\n", "\r\n", "\r", "\r\r\n", "ESC[0m\n"}[random.IntN(5)]+prefix)
 		if random.IntN(4) == 0 {
 			saved, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved)
 		}
