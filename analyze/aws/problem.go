@@ -49,10 +49,23 @@ func isNotFound(kind *awsapi.Kind, err awsapi.Error, status int) bool {
 
 func (t *translator) problem(r *event.Resource, action event.Action, err awsapi.Error, status int) *event.Problem {
 	p := &event.Problem{Code: err.Code, Message: err.Message, Cause: causeOf(action, err, status)}
+	if t.isHeldByService(err) {
+		p.Cause = event.InUse
+	}
 	if p.Cause == event.InUse || p.Cause == event.NotEmpty {
 		t.explain(p, r)
 	}
 	return p
+}
+
+// isHeldByService recognises how EC2 refuses an address or an interface that a NAT gateway, a balancer
+// or the like still holds. It reads as a denial, but no permission would help.
+func (t *translator) isHeldByService(err awsapi.Error) bool {
+	switch t.Op.Name {
+	case "ReleaseAddress", "DisassociateAddress", "DetachNetworkInterface":
+		return err.Code == "AuthFailure" && strings.Contains(err.Message, "the specified resource") || strings.Contains(err.Message, "ela-attach")
+	}
+	return false
 }
 
 // causeOf goes by the code, then by the message where the code leaves it open, then by the status.
@@ -124,12 +137,13 @@ func causeOfMessage(message string) event.Cause {
 		"object lock", "vault lock", "vault is locked", "legal hold"):
 		return event.Locked
 	case containsAny(message, "not empty", "non-empty", "nonempty", "still contains", "contains recovery points", "containing recovery points",
-		"nodegroups attached", "node groups attached", "fargate profiles attached", "delete policies first", "delete access keys first",
-		"delete login profile first", "delete all versions", "has more than one version"):
+		"nodegroups attached", "node groups attached", "fargate profiles attached", "has fargate profiles", "entity, must delete",
+		"delete all versions", "has more than one version"):
 		return event.NotEmpty
 	case containsAny(message, "in use", "in-use", "used by", "being used", "using it", "is using", "are using", "referenced", "references",
 		"associated", "attached", "depend", "members of", "member of", "still has", "still have", "has active", "has targets",
-		"has mount targets", "mapped public", "active stages") && !containsAny(message, busyWords...):
+		"has mount targets", "mapped public", "active stages", "has non-deleted", "replicated function", "part of a global cluster",
+		"delete the replica cluster") && !containsAny(message, busyWords...):
 		return event.InUse
 	case containsAny(message, busyWords...), containsAny(message, "try again", "retry", "available state"):
 		return event.Busy
@@ -139,7 +153,7 @@ func causeOfMessage(message string) event.Cause {
 
 var busyWords = []string{
 	"in progress", "in_progress", "being created", "being updated", "being modified", "being deleted", "currently creating", "currently updating",
-	"currently modifying", "another operation", "concurrent",
+	"currently modifying", "another operation", "concurrent", "in status deleting", "in status creating",
 }
 
 func containsAny(text string, parts ...string) bool {
