@@ -127,6 +127,13 @@ const (
 	Dropped Loss = "dropped"
 )
 
+// UnknownID stands in a URL for an identifier that the source does not show. Where the source
+// can tell such resources apart, "~" and a tag follow it.
+const UnknownID = "unknown"
+
+// IsUnknownID reports whether an identifier is UnknownID, with or without a tag.
+func IsUnknownID(id string) bool { return id == UnknownID || strings.HasPrefix(id, UnknownID+"~") }
+
 // Mask stands where redaction removed a value, in a body, a header or a URL.
 const Mask = "REDACTED"
 

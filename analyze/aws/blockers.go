@@ -1,15 +1,21 @@
 package aws
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/awsapi"
 )
 
 // explain adds what a refusal says of the thing in the way, and how to find out more.
 func (t *translator) explain(p *event.Problem, target *event.Resource) {
-	p.Blockers = t.mentions(p.Message, target)
+	id, noun := t.heldID(target)
+	if isHidden(id) {
+		id = t.idInMessage(p.Message, noun)
+	}
+	p.Blockers = slices.DeleteFunc(t.mentions(p.Message, target), func(m event.Mention) bool { return m.Name == id })
 	message := strings.ToLower(p.Message)
 	for _, w := range wordings {
 		if w.service != t.Service.Name || !strings.Contains(message, w.phrase) {
@@ -22,7 +28,38 @@ func (t *translator) explain(p *event.Problem, target *event.Resource) {
 			}
 		}
 	}
-	p.ListCommand = t.listCommand(target)
+	p.ListCommand = t.listCommand(target.Kind, id)
+}
+
+// heldID returns the identifier and noun of what is held: the target, or the far end of a relationship.
+func (t *translator) heldID(target *event.Resource) (id, noun string) {
+	if kind := t.Op.Kind; kind != nil && kind.Relation && len(t.Op.Params) > 0 {
+		far := (kind.Subject + len(t.Op.Params) - 1) % len(t.Op.Params)
+		return t.Params.Get(t.Op.Params[far]...), kind.Slots[far].Of
+	}
+	_, noun, _ = strings.Cut(target.Kind, " ")
+	if len(target.IDs) == 0 {
+		return "", noun
+	}
+	return target.IDs[0], noun
+}
+
+// idPrefixes holds how the ids of the kinds that are most often held begin.
+var idPrefixes = map[string]string{
+	"Vpc": "vpc", "Subnet": "subnet", "SecurityGroup": "sg", "NetworkInterface": "eni", "RouteTable": "rtb", "NetworkAcl": "acl",
+	"InternetGateway": "igw", "Volume": "vol", "Snapshot": "snap", "TransitGateway": "tgw", "DhcpOptions": "dopt", "FileSystem": "fs",
+}
+
+// idInMessage returns the first id or ARN of that kind in a message, or "".
+func (t *translator) idInMessage(message, noun string) string {
+	for _, word := range wordsOf(message) {
+		keys := referenceKeys(word)
+		if keys != nil && (word[:max(0, strings.LastIndexByte(word, '-'))] == idPrefixes[noun] && awsapi.IsUniqueID(word) ||
+			strings.HasPrefix(keys[len(keys)-1], t.space.key(noun, ""))) {
+			return word
+		}
+	}
+	return ""
 }
 
 // mentions returns the ARNs and ids in a message, without the target and what it lies in.
@@ -71,6 +108,10 @@ var wordings = []struct {
 	{"rds", "db instances", []string{"rds DBInstance"}, ""},
 	{"elasticache", "cache cluster", []string{"elasticache CacheCluster", "elasticache ReplicationGroup"}, ""},
 	{"efs", "mount targets", []string{"efs MountTarget"}, ""},
+	{"eks", "has fargate profiles", []string{"eks FargateProfile"}, ""},
+	{"ecs", "tasks are active", []string{"ecs Service"}, ""},
+	{"ecs", "capacity providers are attached", []string{"ecs CapacityProvider"}, ""},
+	{"ec2", "peering attachments", []string{"ec2 TransitGatewayPeeringAttachment"}, ""},
 	{"eks", "nodegroups", []string{"eks Nodegroup"}, ""},
 	{"ecs", "services are active", []string{"ecs Service"}, ""},
 	{"ecs", "container instances", []string{"ecs ContainerInstance"}, ""},
@@ -83,52 +124,52 @@ var wordings = []struct {
 	{"apigateway", "active stages", []string{"apigateway Stage"}, ""},
 }
 
-// listCommands gives, for a kind, the CLI arguments that list what can hold it. ID stands for the
-// identifier in the request, or for a relationship that of its far end.
+// listCommands gives, for a kind, the CLI arguments that list what can hold it. The word in braces
+// gives way to the identifier of what is held, and stays as a placeholder if that is not known.
 var listCommands = map[string]string{
-	"ec2 Vpc":                        "ec2 describe-network-interfaces --filters Name=vpc-id,Values=ID",
-	"ec2 InternetGateway attachment": "ec2 describe-network-interfaces --filters Name=vpc-id,Values=ID 'Name=association.public-ip,Values=*'",
-	"ec2 Subnet":                     "ec2 describe-network-interfaces --filters Name=subnet-id,Values=ID",
-	"ec2 SecurityGroup":              "ec2 describe-network-interfaces --filters Name=group-id,Values=ID",
-	"ec2 NetworkInterface":           "ec2 describe-network-interfaces --network-interface-ids ID",
-	"ec2 RouteTable":                 "ec2 describe-route-tables --route-table-ids ID",
-	"ec2 InternetGateway":            "ec2 describe-internet-gateways --internet-gateway-ids ID",
-	"ec2 Volume":                     "ec2 describe-volumes --volume-ids ID",
-	"ec2 TransitGateway":             "ec2 describe-transit-gateway-attachments --filters Name=transit-gateway-id,Values=ID",
-	"acm Certificate":                "acm describe-certificate --certificate-arn ID --query Certificate.InUseBy",
-	"backup BackupVault":             "backup list-recovery-points-by-backup-vault --backup-vault-name ID",
-	"ecr Repository":                 "ecr list-images --repository-name ID",
-	"ecs Cluster":                    "ecs describe-clusters --clusters ID",
-	"efs FileSystem":                 "efs describe-mount-targets --file-system-id ID",
-	"eks Cluster":                    "eks list-nodegroups --cluster-name ID",
-	"elbv2 TargetGroup":              "elbv2 describe-target-groups --target-group-arns ID",
-	"events Rule":                    "events list-targets-by-rule --rule ID",
-	"iam Policy":                     "iam list-entities-for-policy --policy-arn ID",
-	"iam Role":                       "iam list-attached-role-policies --role-name ID",
-	"iam User":                       "iam list-attached-user-policies --user-name ID",
-	"iam Group":                      "iam get-group --group-name ID",
-	"rds DBCluster":                  "rds describe-db-instances --filters Name=db-cluster-id,Values=ID",
-	"route53 HostedZone":             "route53 list-resource-record-sets --hosted-zone-id ID",
-	"s3 Bucket":                      "s3api list-object-versions --bucket ID",
+	"ec2 Vpc":                        "ec2 describe-network-interfaces --filters Name=vpc-id,Values={VPC_ID}",
+	"ec2 InternetGateway attachment": "ec2 describe-network-interfaces --filters Name=vpc-id,Values={VPC_ID} 'Name=association.public-ip,Values=*'",
+	"ec2 Address":                    "ec2 describe-network-interfaces --filters Name=association.allocation-id,Values={ALLOCATION_ID}",
+	"ec2 Subnet":                     "ec2 describe-network-interfaces --filters Name=subnet-id,Values={SUBNET_ID}",
+	"ec2 SecurityGroup":              "ec2 describe-network-interfaces --filters Name=group-id,Values={GROUP_ID}",
+	"ec2 NetworkInterface":           "ec2 describe-network-interfaces --network-interface-ids {NETWORK_INTERFACE_ID}",
+	"ec2 RouteTable":                 "ec2 describe-route-tables --route-table-ids {ROUTE_TABLE_ID}",
+	"ec2 InternetGateway":            "ec2 describe-internet-gateways --internet-gateway-ids {INTERNET_GATEWAY_ID}",
+	"ec2 Volume":                     "ec2 describe-volumes --volume-ids {VOLUME_ID}",
+	"ec2 TransitGateway":             "ec2 describe-transit-gateway-attachments --filters Name=transit-gateway-id,Values={TRANSIT_GATEWAY_ID}",
+	"acm Certificate":                "acm describe-certificate --certificate-arn {CERTIFICATE_ARN} --query Certificate.InUseBy",
+	"backup BackupVault":             "backup list-recovery-points-by-backup-vault --backup-vault-name {BACKUP_VAULT_NAME}",
+	"ecr Repository":                 "ecr list-images --repository-name {REPOSITORY_NAME}",
+	"ecs Cluster":                    "ecs describe-clusters --clusters {CLUSTER}",
+	"efs FileSystem":                 "efs describe-mount-targets --file-system-id {FILE_SYSTEM_ID}",
+	"eks Cluster":                    "eks list-nodegroups --cluster-name {CLUSTER_NAME}",
+	"elbv2 TargetGroup":              "elbv2 describe-target-groups --target-group-arns {TARGET_GROUP_ARN}",
+	"events Rule":                    "events list-targets-by-rule --rule {RULE_NAME}",
+	"iam Policy":                     "iam list-entities-for-policy --policy-arn {POLICY_ARN}",
+	"iam Role":                       "iam list-attached-role-policies --role-name {ROLE_NAME}",
+	"iam User":                       "iam list-attached-user-policies --user-name {USER_NAME}",
+	"iam Group":                      "iam get-group --group-name {GROUP_NAME}",
+	"rds DBCluster":                  "rds describe-db-instances --filters Name=db-cluster-id,Values={DB_CLUSTER_ID}",
+	"route53 HostedZone":             "route53 list-resource-record-sets --hosted-zone-id {HOSTED_ZONE_ID}",
+	"s3 Bucket":                      "s3api list-object-versions --bucket {BUCKET_NAME}",
 }
 
-func (t *translator) listCommand(target *event.Resource) string {
-	template := listCommands[target.Kind]
-	if template == "" || t.api.Cloud != event.AWS {
+func (t *translator) listCommand(kind, id string) string {
+	before, rest, found := strings.Cut(listCommands[kind], "{")
+	if !found || t.api.Cloud != event.AWS {
 		return ""
 	}
-	id := target.IDs[0]
-	if len(target.Ends) > 0 {
-		id = target.Ends[len(target.Ends)-1]
-	}
+	placeholder, after, _ := strings.Cut(rest, "}")
+	id = cmp.Or(id, placeholder)
 	// The line is for pasting, so recorded text must mean nothing to a shell.
 	if strings.HasPrefix(id, "-") || strings.ContainsFunc(id+t.Region, func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("-_./:@+=", r)
 	}) {
 		return ""
 	}
-	command := "aws " + strings.Replace(template, "ID", id, 1)
-	if t.Region != "" {
+	command := "aws " + before + id + after
+	// The region of a request that an excerpt left out can be no more than a default.
+	if t.Region != "" && (len(t.x.Request.Header) > 0 || strings.Contains(t.x.Request.URL, t.Region)) {
 		command += " --region " + t.Region
 	}
 	return command

@@ -43,6 +43,13 @@ func TestCauses(t *testing.T) {
 		{400, "ThrottlingException", "Rate exceeded", "throttled"},
 		{500, "DependencyTimeoutException", "A dependency timed out.", "internal"},
 		{500, "ResourceInUseException", "In use.", "in-use"},
+		{400, "IncorrectState", "The gateway has non-deleted VPC Attachments.", "in-use"},
+		{400, "InvalidParameterValueException", "It stays because it is a replicated function.", "in-use"},
+		{400, "InvalidDBClusterStateFault", "It is part of a global cluster.", "in-use"},
+		{400, "InvalidDBClusterStateFault", "Delete the replica cluster first.", "in-use"},
+		{409, "ResourceInUseException", "shop has Fargate profile web in status DELETING", "busy"},
+		{409, "ResourceInUseException", "shop has Fargate Profiles that are active", "not-empty"},
+		{409, "DeleteConflict", "Cannot delete entity, must delete MFA device first.", "not-empty"},
 	} {
 		events := rpc("kinesis", "Kinesis_20131202.DeleteStream", `{"StreamName": "clicks"}`).fails(c.status, c.code, c.message).events(t)
 		if got := summary(events); got != "delete refused "+c.want {
@@ -129,6 +136,36 @@ func TestListCommandHoldsNoShellSyntax(t *testing.T) {
 	for name, want := range map[string]string{"ci": "aws iam list-attached-role-policies --role-name ci", "a$(b)": "", "a+b": "", "--debug": ""} {
 		if got := form("iam", "DeleteRole", "RoleName="+name).fails(409, "DeleteConflict", "No.").events(t)[0].Problem.ListCommand; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestAddressThatAServiceHoldsIsNoDenial(t *testing.T) {
+	for _, c := range []struct{ action, params, code, message, want string }{
+		{"ReleaseAddress", "AllocationId=eipalloc-0a1b2c3d", "AuthFailure", "No permission to access the specified resource.", "in-use"},
+		{"ReleaseAddress", "AllocationId=eipalloc-0a1b2c3d", "AuthFailure", "The credentials are not valid.", "denied"},
+		{"DeleteVpc", "VpcId=vpc-0a1b2c3d", "AuthFailure", "No permission to access the specified resource.", "denied"},
+		{"DetachNetworkInterface", "AttachmentId=ela-attach-0a1b2c3d", "OperationNotPermitted", "Not for 'ela-attach' attachments.", "in-use"},
+	} {
+		if got := summary(form("ec2", c.action, c.params).fails(400, c.code, c.message).events(t)); got != "delete refused "+c.want {
+			t.Errorf("%s %q: got %q, want %s", c.action, c.message, got, c.want)
+		}
+	}
+}
+
+func TestHiddenIDComesFromTheMessageOrIsAPlaceholder(t *testing.T) {
+	refused := func(action, params, message string) call {
+		return form("ec2", action, params).fails(400, "DependencyViolation", message)
+	}
+	for want, c := range map[string]call{
+		"Values=vpc-0a1b2c3d ":    refused("DetachInternetGateway", "VpcId=unknown&InternetGatewayId=unknown", "vpc-0a1b2c3d is held."),
+		"Values=VPC_ID ":          refused("DetachInternetGateway", "VpcId=unknown&InternetGatewayId=unknown", "It is held."),
+		"Values=subnet-0a1b2c3d ": refused("DeleteSubnet", "SubnetId=unknown", "'subnet-0a1b2c3d' is held."),
+		"--role-name ROLE_NAME":   form("iam", "DeleteRole", "RoleName=depl********oyer").fails(409, "DeleteConflict", "No."),
+		certARN:                   rpc("acm", "CertificateManager.DeleteCertificate", `{"CertificateArn": "unknown"}`).fails(400, "ResourceInUseException", certARN+" is in use."),
+	} {
+		if e := c.events(t)[0]; !strings.Contains(e.Problem.ListCommand, want) || len(e.Problem.Blockers) > 0 || e.Resource.Collections != nil {
+			t.Errorf("got %+v in %v, want %s", e.Problem, e.Resource.Collections, want)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 			r.Parent = keys[len(keys)-1]
 		}
 	}
-	if len(id) > 0 && id.last() != "" && !isStarred(id.last()) {
+	if len(id) > 0 && id.last() != "" && !isStarred(id.last()) && !slices.ContainsFunc(id, trace.IsUnknownID) {
 		r.Collections = []string{t.collection(kind, id)}
 	}
 	return r
@@ -225,6 +225,9 @@ func (t *translator) described(item *awsapi.Node, requested identity) (event.Res
 // isStarred reports whether the provider's log has hidden part of a name. The stars are the same each
 // time, so the name still ties a delete to its reads, but no listing can be searched for it.
 func isStarred(name string) bool { return strings.Contains(name, "****") }
+
+// isHidden reports whether a log left out or starred an identifier.
+func isHidden(id string) bool { return trace.IsUnknownID(id) || isStarred(id) }
 
 // isNamedIn reports whether a name is one of the parts of an ARN.
 func isNamedIn(arn, name string) bool {

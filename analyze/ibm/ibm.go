@@ -210,7 +210,11 @@ func explain(problem *event.Problem, target *target, status int) {
 			problem.Blockers = append(problem.Blockers, event.Mention{Name: id, Keys: []string{key}, Managed: managed})
 		}
 	}
-	switch id := printable.ShellWord(target.id); {
+	id := printable.ShellWord(target.id)
+	if target.id == trace.UnknownID {
+		id = strings.ToUpper(strings.TrimSuffix(target.collection, "s")) + "_ID"
+	}
+	switch {
 	case problem.Cause == event.Reserved:
 		problem.ListCommand = "ibmcloud resource reclamations"
 	case target.collection == "resource_groups":

@@ -26,6 +26,8 @@ type Call struct {
 	document *Node
 	decoded  bool
 	fields   *fieldSet
+	// unmasked holds the paths of the parameters that were looked for among starred names.
+	unmasked []string
 }
 
 // Release lets later calls use this one's memory. Its nodes must not be read afterwards, but their
@@ -201,22 +203,4 @@ func (k *clues) call(s *Service, op *Operation) *Call {
 	}
 	c.recoverMaskedParams()
 	return c
-}
-
-// recoverMaskedParams undoes some of the AWS provider's log masking. That stars all but the ends of
-// any 40 letters, digits and "/+=" in a row, which can be a form's "Name=value" as a whole.
-func (c *Call) recoverMaskedParams() {
-	for i := range c.Params.Fields {
-		field := &c.Params.Fields[i]
-		head, _, masked := strings.Cut(field.Name, "*")
-		if !masked || field.Text != "" {
-			continue
-		}
-		for _, name := range slices.Concat(c.Op.Params...) {
-			if strings.HasPrefix(name, head) && len(name) < len(field.Name) && !c.Params.Has(name) {
-				field.Name, field.Text = name, field.Name[len(name)+1:]
-				break
-			}
-		}
-	}
 }

@@ -128,7 +128,7 @@ func (a *account) notes(lastTraffic time.Time) (notes []string, gaps bool) {
 		}
 	}
 	if a.unknownIDs {
-		notes = append(notes, `The log does not show which resources some deletes were for; those of one kind count as one, named "`+unknownID+`".`)
+		notes = append(notes, `The log does not show which resources some deletes were for; they are named "`+trace.UnknownID+`", and several may count as one.`)
 	}
 	if a.applied && !a.exited.Equal(lastTraffic) {
 		notes = append(notes, "The log ends while Terraform is still running.")

@@ -146,7 +146,7 @@ func (r *reader) addErrorDumps(events []trace.TerraformEvent) {
 		if len(ids) > 1 {
 			ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.Contains(dump.response.Body.Text, id) })
 		}
-		id := unknownID
+		id := trace.UnknownID
 		if len(ids) == 1 {
 			id = url.PathEscape(ids[0])
 		}

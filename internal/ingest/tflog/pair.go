@@ -77,6 +77,7 @@ func (p *pairer) add(h *half) {
 		return
 	}
 	e := &trace.Exchange{ID: p.nextID(), Start: h.at, Request: h.request, Operation: h.operation}
+	p.account.unknownIDs = mendDelete(e, h.key) || p.account.unknownIDs
 	p.pending = append(p.pending, &call{Exchange: e, client: h.client, source: h.source, key: h.key, logged: h.at})
 	p.pendingBytes += size(e)
 	for len(p.pending) > maxPending || len(p.pending) > 1 && p.pendingBytes > maxPendingBytes {
@@ -166,8 +167,8 @@ func (p *pairer) finish() {
 	for len(p.pending) > 0 {
 		p.abandon(p.pending[0])
 	}
-	var held []*trace.Exchange
-	held, p.account.unknownIDs = p.unseen.release()
+	held, named := p.unseen.release()
+	p.account.unknownIDs = p.account.unknownIDs || named
 	for _, e := range held {
 		p.each(e)
 	}

@@ -1,15 +1,14 @@
 package tflog
 
 import (
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
-
-// unknownID stands for an identifier that the text does not show.
-const unknownID = "unknown"
 
 const maxUnseen = 1000
 
@@ -54,16 +53,55 @@ func (u *unseenCalls) release() (held []*trace.Exchange, named bool) {
 		if u.shown[e.Operation] || !slices.ContainsFunc(u.held, refused) {
 			continue
 		}
-		if call := awsapi.Recognize(e); call != nil && call.Op.Verb == awsapi.Delete {
-			var params []string
-			for _, paths := range call.Op.Params {
-				for _, path := range paths[:min(len(paths), 1)] {
-					params = append(params, strings.ReplaceAll(path, "/", ".")+"="+unknownID)
-				}
-			}
-			e.Request.URL += "?" + strings.Join(params, "&")
-			named = true
-		}
+		named = nameUnknown(e, trace.UnknownID) || named
 	}
 	return u.held, named
+}
+
+// mendDelete adds to the URL of an AWS delete what its cut or starred body still shows of its targets,
+// since analysis reads no cut body and redaction keeps none. It reports whether any stays unknown.
+func mendDelete(e *trace.Exchange, key string) (unknown bool) {
+	if e.Operation == "" || e.Request.Body.Loss == trace.NoLoss {
+		return false
+	}
+	// Route 53 has its verb in the body.
+	call := awsapi.Recognize(e)
+	if call == nil || call.Op.Verb != awsapi.Delete && call.Op.Name != "ChangeResourceRecordSets" {
+		return false
+	}
+	addQuery(e, call.Salvage())
+	// A retry has the same key and text. Under one name, another resource's success would hide a refusal.
+	tag := crc32.ChecksumIEEE([]byte(key+e.Request.Body.Text)) >> 8
+	return nameUnknown(e, fmt.Sprintf("%s~%06x", trace.UnknownID, tag))
+}
+
+// nameUnknown gives a delete a placeholder for each identifier that it may have had and does not show.
+func nameUnknown(e *trace.Exchange, placeholder string) bool {
+	call := awsapi.Recognize(e)
+	if call == nil || call.Op.Verb != awsapi.Delete {
+		return false
+	}
+	slots, kind := call.Op.Params, call.Op.Kind
+	if call.Op.Name == "DeleteObjects" {
+		slots, kind = []awsapi.Paths{{"Bucket"}, {"Object/Key"}}, nil
+	}
+	var pairs []string
+	for i, paths := range slots {
+		mayBeUnset := e.Request.Body.Whole() && kind != nil && kind.Slots[i].Optional
+		if len(paths) > 0 && call.Params.Get(paths...) == "" && !mayBeUnset {
+			pairs = append(pairs, awsapi.Pair(paths[0], placeholder))
+		}
+	}
+	addQuery(e, pairs)
+	return pairs != nil
+}
+
+func addQuery(e *trace.Exchange, pairs []string) {
+	separator := "?"
+	if strings.Contains(e.Request.URL, "?") {
+		separator = "&"
+	}
+	if len(pairs) > 0 {
+		e.Request.URL += separator + strings.Join(pairs, "&")
+	}
 }
