@@ -25,8 +25,7 @@ archives:
         strip_parent: true
       - README.md
       - CHANGELOG.md
-      - docs/**/*
-      - docs/*
+      - docs
       - src: build/completions/*
         dst: completions
 
