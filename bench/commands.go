@@ -119,12 +119,16 @@ func scale() {
 			if !strings.Contains(shape.name+" "+format.name, *only) {
 				continue
 			}
+			large := shape.size
+			if format.name == cassette.name {
+				large = max(large/5, 20) // to stay within the limit on cassettes
+			}
 			var small [3]cost
-			for _, size := range []int{shape.size / 10, shape.size} {
+			for _, size := range []int{large / 10, large} {
 				file := generate(shape, format, size)
 				_ = os.Remove(inDir("report.zip"))
 				costs := [...]cost{race(min(*rounds, 3), analyze(file))[0], firstScreen(file), run(binary, "report", file, "-o", "report.zip")}
-				if size < shape.size {
+				if size < large {
 					small = costs
 					continue
 				}

@@ -39,7 +39,9 @@ func main() {
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 
-	header("Work", "deletetrace", "Peer", "Ratio", "Goal")
+	if !slices.Equal(flag.Args(), []string{"scale"}) {
+		header("Work", "deletetrace", "Peer", "Ratio", "Goal")
+	}
 	for _, part := range []struct {
 		name string
 		run  func()
