@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/analyze/event"
 	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -34,17 +35,17 @@ func (q *inquiry) bindTerraform() {
 	if addresses == nil {
 		return
 	}
-	byName := map[string][]*address{}
+	byID, byName := map[string][]*address{}, map[string][]*address{}
 	for _, a := range addresses {
-		byName[lastPart(a.id)] = append(byName[lastPart(a.id)], a)
+		byID[a.id], byName[lastPart(a.id)] = append(byID[a.id], a), append(byName[lastPart(a.id)], a)
 		if starred := asLogged(a.id); starred != a.id {
-			byName[starred] = append(byName[starred], a)
+			byID[starred] = append(byID[starred], a)
 		}
 	}
 	seen := map[*address]*resource{}
 	for _, r := range q.resources {
 		if r != nil && r.identity != nil {
-			r.address = bestAddress(r, byName, seen)
+			r.address = bestAddress(r, byID, byName, seen)
 		}
 	}
 	for _, d := range q.deletions {
@@ -85,7 +86,7 @@ func addressesOf(events []trace.TerraformEvent) []*address {
 		id := strings.ToLower(e.ID)
 		if e.Kind == trace.CreateFailed && e.Reason == trace.AlreadyExists {
 			// With no id in the error, only a replacement shows which resource was in the way.
-			if a := cmp.Or(lastDestroyed[id], lastDestroyed[e.Address]); a != nil {
+			if a := lastDestroyed[cmp.Or(id, e.Address)]; a != nil {
 				a.collided, a.events = e.Address, append(a.events, i)
 			}
 		}
@@ -129,13 +130,13 @@ func asLogged(id string) string {
 	return id[:kept] + strings.Repeat("*", length-2*kept) + id[length-kept:]
 }
 
-// maxNamesakes bounds the addresses that are weighed for one resource by its parts. Thousands of ARM
+// maxNamesakes bounds the addresses that are weighed for one name. Thousands of ARM
 // ids end in /default.
 const maxNamesakes = 64
 
 // bestAddress picks the address whose id fits the resource best. Several can share an id, as a bucket and
 // its policy do, and then the type's name decides. It notes in seen each address whose id fits whole.
-func bestAddress(r *resource, byName map[string][]*address, seen map[*address]*resource) *address {
+func bestAddress(r *resource, byID, byName map[string][]*address, seen map[*address]*resource) *address {
 	var ids []string
 	for _, id := range r.identities {
 		ids = append(append(ids, id.name), id.ids...)
@@ -148,27 +149,29 @@ func bestAddress(r *resource, byName map[string][]*address, seen map[*address]*r
 
 	var best *address
 	bestScore, tied := 0, false
+	weigh := func(a *address, score int) {
+		if score += resemblance(a.text, r.kind); a.started {
+			score += 100
+		}
+		if score > bestScore {
+			best, bestScore, tied = a, score, false
+		} else if score == bestScore && a != best {
+			tied = true
+		}
+	}
 	for _, id := range ids {
-		for _, a := range byName[lastPart(id)] {
-			score := 0
-			switch {
-			case slices.Contains(ids, a.id) || id == asLogged(a.id):
-				score = 1000
-				if r.ends == nil {
+		if whole := byID[id]; len(whole) <= maxNamesakes {
+			for _, a := range whole {
+				if weigh(a, 1000); r.ends == nil {
 					seen[a] = r
 				}
-			case r.deletions != nil && len(byName[lastPart(id)]) <= maxNamesakes && isMadeOf(a.id, ids):
-				score = 500
-			default:
-				continue
 			}
-			if score += resemblance(a.text, r.kind); a.started {
-				score += 100
-			}
-			if score > bestScore {
-				best, bestScore, tied = a, score, false
-			} else if score == bestScore && a != best {
-				tied = true
+		}
+		if namesakes := byName[lastPart(id)]; r.deletions != nil && len(namesakes) <= maxNamesakes {
+			for _, a := range namesakes {
+				if isMadeOf(a.id, ids) {
+					weigh(a, 500)
+				}
 			}
 		}
 	}
@@ -227,9 +230,9 @@ func (q *inquiry) addUnsent(r *resource, a *address, outcome Outcome) {
 }
 
 // explainsOtherwise reports whether something other than this deletion could be why Terraform's destroy of
-// its address failed: another of its deletes, such as a purge, or a refused write.
+// its address failed: another of its deletes, such as a purge, another refused call, or a look that failed.
 func (d *deletion) explainsOtherwise() bool {
-	failed := func(other *deletion) bool { return other.Outcome != Gone && other.Outcome != Unverified }
-	return d.q.lastRefusedWrite > d.attempts[0].number || slices.ContainsFunc(d.resource.address.deletions, failed) ||
-		d.q.lastOrphanFailure > d.attempts[0].number || d.unreadable.happened()
+	failed := func(other *deletion) bool { return other != d && other.Outcome != Gone && other.Outcome != Unverified }
+	return d.q.lastOtherRefusal > d.attempts[0].number || slices.ContainsFunc(d.resource.address.deletions, failed) ||
+		d.q.lastOrphanFailure > d.attempts[0].number || d.unreadable.happened() || d.clientLook.happened() && d.clientLook.Answer == event.NoAnswer
 }

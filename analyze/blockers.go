@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
-	"github.com/deletetrace/deletetrace/analyze/httpapi"
 )
 
 // A blocker is something that could be in the way of a delete.
@@ -36,8 +35,11 @@ func (b blocker) title() string {
 	if b.resource != nil {
 		return cmp.Or(b.resource.title(), b.name)
 	}
-	if strings.HasPrefix(b.name, "/") {
-		return httpapi.Tail(b.name)
+	// An ARM error names a part, such as an IP configuration, and the user needs to see of what.
+	if segments := strings.Split(b.name, "/"); segments[0] == "" {
+		if i := slices.IndexFunc(segments, func(s string) bool { return strings.EqualFold(s, "providers") }); i > 0 && i+2 < len(segments) {
+			return strings.Join(segments[i+2:], "/")
+		}
 	}
 	return b.name
 }
@@ -68,33 +70,45 @@ func (d *deletion) candidates() []blocker {
 	}
 	var found []blocker
 	for _, mention := range problem.Blockers {
-		if b := d.resolve(mention); b.resource == nil && mention.Managed {
+		b, within := d.resolve(mention)
+		switch {
+		case b.name == "":
+		case b.resource == nil && mention.Managed,
+			// A group takes its members along, so one that stays is a symptom of something else.
+			within == d.resource && d.attempts[0].group && b.deletion == nil:
 			d.obstruction.suspects = append(d.obstruction.suspects, b)
-		} else if b.resource != d.resource {
+		default:
 			found = append(found, b)
 		}
 	}
-	if found != nil {
-		return found
+	if found == nil && d.obstruction.suspects == nil {
+		found = d.calledByName(problem)
 	}
-	return d.tied(problem)
+	if found == nil {
+		found = d.tied(problem)
+	}
+	return found
 }
 
-func (d *deletion) resolve(mention event.Mention) blocker {
-	b := blocker{name: mention.Name}
-	for _, key := range mention.Keys {
-		r := d.q.known(key)
-		if r == nil {
-			continue
-		}
-		if tied := d.blockerOf(r, named); tied.deletion != nil {
-			return tied
-		}
-		if b.resource == nil && !r.group {
-			b.resource, b.name = r, r.name
+// resolve returns the blocker that a mention stands for, which has no name if it is the target or one of its
+// containers. within is the one of those in which it lies, if its keys reach that far.
+func (d *deletion) resolve(mention event.Mention) (b blocker, within *resource) {
+	b = blocker{name: mention.Name}
+	for i, key := range mention.Keys {
+		switch r := d.q.resources[d.q.table.root(d.q.table.symbols[key])]; {
+		case r == nil:
+		case r.holds(d.resource) && i == 0:
+			return blocker{}, r
+		case r.holds(d.resource):
+			return b, r
+		case r.identity == nil || b.deletion != nil:
+		default:
+			if candidate := d.blockerOf(r, named); candidate.deletion != nil || b.resource == nil && !r.group {
+				b = candidate
+			}
 		}
 	}
-	return b
+	return b, nil
 }
 
 // blockerOf pairs a resource with the delete that bears on this refusal: its own, or else its owner's.
@@ -106,8 +120,7 @@ func (d *deletion) blockerOf(r *resource, how tie) blocker {
 	b := blocker{resource: r, name: r.name, tie: how}
 	// The first delete that no re-creation undid before the last refusal.
 	i := sort.Search(len(r.deletions), func(i int) bool {
-		again := r.deletions[i].recreated
-		return !again.happened() || again.number > d.obstruction.refusals.last.number
+		return !r.deletions[i].ended() || r.deletions[i].endedBy > d.obstruction.refusals.last.number
 	})
 	if i < len(r.deletions) {
 		b.deletion, b.name = r.deletions[i], r.deletions[i].Resource
@@ -115,11 +128,20 @@ func (d *deletion) blockerOf(r *resource, how tie) blocker {
 	return b
 }
 
+// lockedScopes returns what the last refusal says is locked. A message names the target before them.
+func (d *deletion) lockedScopes() []event.Mention {
+	scopes := d.obstruction.refusals.last.Problem.Blockers
+	if len(scopes) > 1 && d.q.known(scopes[0].Keys[0]) == d.resource {
+		return scopes[1:]
+	}
+	return scopes
+}
+
 func (d *deletion) locks(problem *event.Problem) []blocker {
 	scopes := append(slices.Collect(d.resource.containers), d.resource)
 	if problem.Blockers != nil {
 		scopes = nil
-		for _, mention := range problem.Blockers {
+		for _, mention := range d.lockedScopes() {
 			scopes = append(scopes, d.q.resource(d.q.table.symbols[mention.Keys[0]]))
 		}
 	}
@@ -146,7 +168,7 @@ func (d *deletion) tied(problem *event.Problem) []blocker {
 	seen := map[*resource]bool{d.resource: true}
 	add := func(resources []*resource, how tie) {
 		for _, r := range latest(resources) {
-			if !seen[r] && !r.singleton && (problem.BlockerKinds == nil || slices.Contains(problem.BlockerKinds, r.kind)) {
+			if !seen[r] && !r.singleton && fitsKinds(problem, r) {
 				seen[r], found = true, append(found, d.blockerOf(r, how))
 			}
 		}
@@ -180,6 +202,10 @@ func (d *deletion) tied(problem *event.Problem) []blocker {
 		return spokenOf
 	}
 	return found
+}
+
+func fitsKinds(problem *event.Problem, r *resource) bool {
+	return problem.BlockerKinds == nil || slices.Contains(problem.BlockerKinds, r.kind)
 }
 
 // speaksOf reports whether a message names a kind, as "has linked servers" does Microsoft.Cache/redis/linkedServers.

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 )
@@ -60,10 +61,10 @@ type deletion struct {
 	malformed               step
 	// operationSeen is set once a poll, the client's or a probe, has shown the operation's progress.
 	operationSeen bool
-	// clientLooks counts the client's polls and reads of an accepted delete, and clientPolls the polls alone.
-	// clientLook is the latest, and clientKnew the first answer that told the client that the delete was over.
-	clientLooks, clientPolls int
-	clientLook, clientKnew   step
+	// clientLooks counts the client's polls and reads of an accepted delete. clientLook is the latest, clientPoll
+	// the latest poll, and clientKnew the first answer that told the client that the delete was over.
+	clientLooks                        int
+	clientLook, clientPoll, clientKnew step
 	// refusedCreate is a create that failed while this deletion was the resource's last, and recreated one
 	// that did not fail.
 	refusedCreate, recreated step
@@ -89,6 +90,14 @@ func newDeletion(q *inquiry, r *resource, first step) *deletion {
 		d.record(read, RoleRead)
 	}
 	return d
+}
+
+// roleOf returns the part that a step plays, or "" if it is not one of this deletion's.
+func (d *deletion) roleOf(s step) Role {
+	if i, found := slices.BinarySearchFunc(d.Steps, s.number, func(s Step, n int) int { return s.Exchange - n }); found {
+		return d.Steps[i].Role
+	}
+	return ""
 }
 
 func (d *deletion) isGone() bool { return d.gone.happened() }

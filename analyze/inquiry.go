@@ -23,9 +23,13 @@ type inquiry struct {
 	watchers map[listingScope][]*deletion
 	// byKind holds the accepted deletions of each kind in each region, in order.
 	byKind map[kindInRegion][]*deletion
-	// lastDeploy is the latest call that may have created anything, and lastRefusedWrite the latest write,
-	// other than a delete, that was refused.
-	lastDeploy, lastRefusedWrite int
+	// byName holds the resources by the last part of their names, in lower case, once an error needs it.
+	byName map[string][]*resource
+	// revocations are the accepted deletes that took a permission away, in order.
+	revocations []int
+	// lastDeploy is the latest call that may have created anything, and lastOtherRefusal the latest write,
+	// other than a delete, that was refused, or read that was denied.
+	lastDeploy, lastOtherRefusal int
 	// lastOrphanFailure is the latest failure of a delete that belongs to no known address.
 	lastOrphanFailure int
 }
@@ -170,6 +174,16 @@ func (r *resource) containers(yield func(*resource) bool) {
 	for depth := 0; depth < maxDepth && r.parent != nil && yield(r.parent); depth++ {
 		r = r.parent
 	}
+}
+
+// holds reports whether r is the other resource, or one of its containers.
+func (r *resource) holds(other *resource) bool {
+	for container := range other.containers {
+		if container == r {
+			return true
+		}
+	}
+	return r == other
 }
 
 // current returns the resource's latest deletion, unless it has been created again since.

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 )
@@ -90,8 +91,17 @@ func (q *inquiry) joinDelete(s step) {
 	if first && d.accepted.happened() {
 		kind := kindInRegion{s.kind, d.API.Region}
 		q.byKind[kind] = append(q.byKind[kind], d)
+		if grantsAccess(s.kind) {
+			q.revocations = append(q.revocations, s.number)
+		}
 	}
 	q.watch(d)
+}
+
+// grantsAccess recognises the kinds through which the run's own identity can hold its permissions.
+func grantsAccess(kind string) bool {
+	kind = strings.ToLower(kind)
+	return strings.HasSuffix(kind, "roleassignments") || strings.HasPrefix(kind, "iam ") && strings.Contains(kind, "polic")
 }
 
 func (q *inquiry) joinRead(s step) {
@@ -105,8 +115,10 @@ func (q *inquiry) joinRead(s step) {
 	}
 	if s.State != event.Unknown {
 		r.sighting = s
+	} else if s.cause() == event.Denied && !q.call(s).Probe {
+		q.lastOtherRefusal = s.number
 	}
-	if s.Action == event.Listed && r.parent != nil {
+	if s.Action == event.Listed && s.State != event.Unknown && r.parent != nil {
 		r.parent.lastMemberListed = s.number
 	}
 	if s.Action == event.Read && !q.call(s).Probe {
@@ -121,7 +133,7 @@ func (q *inquiry) joinWrite(s step) {
 		d.created(s)
 	}
 	if s.Answer == event.Refused {
-		q.lastRefusedWrite = s.number
+		q.lastOtherRefusal = s.number
 	} else if s.Answer != event.NotFound {
 		r.lastWrite = s.number
 		q.wrote(r, s)

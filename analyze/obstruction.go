@@ -60,7 +60,7 @@ func (d *deletion) findObstruction() {
 			o.blockers = append(o.blockers, b)
 		}
 	}
-	if o.standing == unknownBlocker {
+	if o.suspects = distinct(o.suspects); o.standing == unknownBlocker {
 		d.blameOnlyUser()
 	}
 	if o.standing == alreadyDeleted {
@@ -99,11 +99,10 @@ func (d *deletion) standingOf(b blocker) standing {
 	if b.tie != named && d.cleared.happened() && other.attempts[0].number > d.cleared.number {
 		return unknownBlocker // the target went while this one was still there
 	}
-	if refusals.last.cause() == event.Reserved && other.isGone() && other.gone.last.State == event.SoftDeleted {
-		return softDeleted
-	}
 	done := other.reportedDone()
 	switch {
+	case refusals.last.cause() == event.Reserved && done.happened() && (b.tie == named || !other.isGone() || other.gone.last.State == event.SoftDeleted):
+		return softDeleted
 	case q.precedes(other.clientKnew, refusals.first):
 		return alreadyDeleted
 	case q.precedes(done, refusals.last) && !d.cleared.happened() && (q.between(done, refusals.last) >= settlingTime || q.precedes(done, refusals.first)):
@@ -125,6 +124,9 @@ func (d *deletion) standingOfUndeleted(b blocker) standing {
 	var sighting step
 	if b.resource != nil {
 		sighting = b.resource.sighting
+	}
+	if sighting.happened() && isAbsent(sighting.State) && b.resource.lastWrite > sighting.number {
+		sighting = step{} // it has been created since
 	}
 	seenSince := sighting.number >= refusals.first.number
 	switch {
@@ -167,8 +169,8 @@ func (d *deletion) lagExplains(b blocker) bool {
 	switch {
 	case b.tie == named || b.tie == owns || d.cleared.happened():
 		return true
-	case b.tie == contained:
-		return false
+	case b.tie == contained, b.resource.ends != nil:
+		return false // one member or attachment that went says nothing of the others
 	case b.tie == ofTheKind || o.refusals.last.Problem.BlockerKinds != nil:
 		return len(o.suspects) == 0
 	case b.deletion.API.Service != d.API.Service:

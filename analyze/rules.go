@@ -100,7 +100,7 @@ func (d *deletion) deferToRootCause() {
 	for i := range d.Findings {
 		if f := &d.Findings[i]; f.Rule == deleteOrderRace.Name {
 			f.Severity = min(f.Severity, Warning)
-			f.Summary += fmt.Sprintf(" The cause lies with %s, whose own delete did not get through.", root.Title())
+			f.Summary += fmt.Sprintf(" The cause lies with %s.", root.Title())
 			f.Advice = fmt.Sprintf("Mend the delete of %s first.\n%s", root.Title(), f.Advice)
 			if !slices.ContainsFunc(f.Related, func(r Related) bool { return r.Sequence == &root.Sequence }) {
 				f.Related = append(f.Related, Related{Resource: root.Resource, Sequence: &root.Sequence})

@@ -16,6 +16,8 @@ const blockedSeverities = "Error if it never cleared, else warning."
 // maxNamed bounds the resources that a finding lists.
 const maxNamed = 10
 
+func firstFew[T any](all []T) []T { return all[:min(len(all), maxNamed)] }
+
 // blocked starts a finding on a delete that was refused by something of that standing, or returns nil.
 func (d *deletion) blocked(standing standing) *Finding {
 	o := d.obstruction
@@ -23,14 +25,14 @@ func (d *deletion) blocked(standing standing) *Finding {
 		return nil
 	}
 	f := &Finding{Severity: d.endedBadly(), Offending: o.refusals.last.number, Remark: "refused", Evidence: numbersOf(o.refusals.first, d.cleared)}
-	for _, b := range o.blockers[:min(len(o.blockers), maxNamed)] {
+	for _, b := range firstFew(o.blockers) {
 		related := Related{Resource: b.name}
 		if b.deletion != nil {
 			related.Sequence = &b.deletion.Sequence
 		}
 		f.Related, f.Inferred = append(f.Related, related), f.Inferred || b.tie != named
 	}
-	for _, b := range o.leftovers[:min(len(o.leftovers), maxNamed)] {
+	for _, b := range firstFew(o.leftovers) {
 		f.Related, f.Evidence = append(f.Related, Related{Resource: b.name}), append(f.Evidence, b.resource.sighting.number)
 	}
 	if o.blockers != nil && o.blockers[0].deletion != nil {
@@ -47,12 +49,19 @@ func (d *deletion) clearedItself() bool {
 		return false
 	}
 	if o.refusals.last.cause() == event.NotEmpty && !d.API.ARM {
-		return true
+		return !slices.ContainsFunc(o.blockers, func(b blocker) bool {
+			// Contents go at once. What takes a while, or has an address, is a resource in its own right.
+			return b.deletion != nil && (d.managedApart(b) || b.deletion.progress.happened() || b.deletion.attempts[0].State == event.Deleting)
+		})
 	}
 	return o.standing == deletedLater && !slices.ContainsFunc(o.blockers, func(b blocker) bool {
 		first := b.deletion.attempts[0]
-		return first.ends == nil || !d.q.precedes(o.refusals.first, first) || b.resource.address != nil && b.resource.address != d.resource.address
+		return first.ends == nil || !d.q.precedes(o.refusals.first, first) || d.managedApart(b)
 	})
+}
+
+func (d *deletion) managedApart(b blocker) bool {
+	return b.resource.address != nil && b.resource.address != d.resource.address
 }
 
 // refusedWords words the refusals, as in "AWS refused the delete 6 times over 18s".
@@ -85,9 +94,9 @@ func (d *deletion) tieWords() string {
 	case owns:
 		return fmt.Sprintf(" What is left of it: %s.", titles(o.leftovers))
 	case contained:
-		return " The error does not name it, but a read shows that it was inside."
+		return " The error does not name it, but other calls show that it was inside."
 	case refers:
-		return " The error does not name it, but a read shows that it used this resource."
+		return " The error does not name it, but other calls show that it used this resource."
 	case ofTheKind:
 		return " The error does not name it, but blames something of its kind."
 	}
@@ -169,12 +178,14 @@ var deleteOrderRace = Rule{
 			if lag := d.q.call(done).End - d.q.call(o.refusals.first).Start; lag >= shortestShown {
 				state = fmt.Sprintf("whose delete only finished %s after the first attempt", FormatDuration(lag))
 			}
+		} else if other.failure.happened() {
+			state = "whose own delete did not get through"
 		} else if d.q.precedes(o.refusals.first, other.attempts[0]) {
 			state = "whose delete only came later"
 		}
 		f.Summary = fmt.Sprintf("%s because of %s, %s.%s%s", d.refusedWords(), titles(o.blockers), state, d.tieWords(), d.endWords())
 		var blockers []*resource
-		for _, b := range o.blockers[:min(len(o.blockers), maxNamed)] {
+		for _, b := range firstFew(o.blockers) {
 			blockers = append(blockers, b.resource)
 		}
 		f.Advice, f.Remark = dependsOn(d.resource, blockers), "the blocker was still there"
@@ -199,6 +210,10 @@ var blockedByLive = Rule{
 		f.Summary = fmt.Sprintf("%s because of %s, which this run does not delete.%s%s", d.refusedWords(), cmp.Or(titles(blockers), "its contents"), d.tieWords(), d.endWords())
 		if blockers == nil {
 			f.Advice = d.withList("Empty it, or set force_destroy or its like and apply that, and destroy again.")
+		} else if r := blockers[0].resource; r != nil && r.lastWrite > d.obstruction.refusals.first.number {
+			f.Summary += " The run changed it only after the first refusal."
+			f.Advice = "If that change is what detaches the two, apply it first, and delete this resource in a second run."
+			f.Evidence = append(f.Evidence, r.lastWrite)
 		}
 		return f
 	},
@@ -212,7 +227,7 @@ var blockedByLive = Rule{
 			Summary: fmt.Sprintf("The provider never sent the delete. It listed the group first, and found %s, which this run does not delete.", titles(left)),
 			Advice:  "Delete what is left in the group, or bring it into this configuration. To have the group take it along, set prevent_deletion_if_contains_resources = false.",
 		}
-		for _, b := range left[:min(len(left), maxNamed)] {
+		for _, b := range firstFew(left) {
 			f.Related = append(f.Related, Related{Resource: b.name})
 		}
 		return f
@@ -273,9 +288,9 @@ var blockedByLock = Rule{
 			return nil
 		}
 		last := d.obstruction.refusals.last
-		f.Summary, f.Remark = fmt.Sprintf("%s because it is protected, %s%s", d.refusedWords(), d.quote(last), d.endWords()), "locked"
+		f.Summary, f.Remark = fmt.Sprintf("%s because it is protected. The error was %s%s", d.refusedWords(), d.quote(last), d.endWords()), "locked"
 		if f.Related == nil {
-			for _, scope := range last.Problem.Blockers[:min(len(last.Problem.Blockers), maxNamed)] {
+			for _, scope := range firstFew(d.lockedScopes()) {
 				f.Related = append(f.Related, Related{Resource: scope.Name})
 			}
 		}
@@ -313,16 +328,21 @@ var softDeleteInTheWay = Rule{
 		if d.recreated.happened() {
 			f.Severity, f.Evidence = Warning, numbersOf(d.recreated)
 			f.Summary += " A later try got through."
+			if d.refusedCreate.cause() == event.Busy {
+				f.Severity = Info
+			}
 		}
 		return f
 	},
 }
 
-// nameIsReserved also covers a plain "exists" for a resource that is confirmed gone and done with.
+// nameIsReserved also covers a plain "exists" for a resource that is confirmed gone and done with, and the
+// while for which Storage and Key Vault hold a name, with nothing to poll.
 func (d *deletion) nameIsReserved() bool {
 	if !d.refusedCreate.happened() || !d.accepted.happened() {
 		return false
 	}
 	return d.refusedCreate.cause() == event.Reserved ||
+		d.refusedCreate.cause() == event.Busy && d.inAzureDataPlane() && d.accepted.links == nil && d.q.precedes(d.accepted, d.refusedCreate) ||
 		d.nameWasTaken() && d.isGone() && d.q.precedes(d.firstGone, d.refusedCreate) && !d.createFailedEarly() && !d.runningAfterGone.happened()
 }

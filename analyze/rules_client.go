@@ -19,7 +19,7 @@ const (
 // waitedInVain reports whether the client waited for the delete and stopped with no result.
 func (d *deletion) waitedInVain() bool {
 	if !d.accepted.happened() || d.clientKnew.happened() || d.failure.happened() || d.ended() || d.pollingDenied() || d.hidesAbsence() ||
-		d.account.completed || d.containerWentAfter() {
+		d.account.completed || d.containerWentAfter() || d.pollsOnlyFail() {
 		return false
 	}
 	return d.Outcome == Unfinished && d.clientLooks >= fewestForWaiting ||
@@ -38,7 +38,7 @@ func (d *deletion) containerWentAfter() bool {
 
 // readsOnly reports whether all that the run shows of the accepted delete is the resource, unchanged.
 func (d *deletion) readsOnly() bool {
-	return d.Outcome == Unfinished && d.clientPolls == 0 && d.unchanged.happened() && d.lastSeenPending() == d.unchanged.last && !d.operationSeen
+	return d.Outcome == Unfinished && !d.clientPoll.happened() && d.unchanged.happened() && d.lastSeenPending() == d.unchanged.last && !d.operationSeen
 }
 
 var operationNotPolled = Rule{
@@ -82,7 +82,8 @@ var timedOutWhileDeleting = Rule{
 				Offending: last.number, Remark: "no answer",
 			}
 		}
-		if !d.waitedInVain() || d.readsOnly() || d.answersEmpty() {
+		misled := d.stoppedAtMalformed() && d.account.failed != trace.TimedOut && d.q.between(d.accepted, d.malformed) < longLag
+		if !d.waitedInVain() || d.readsOnly() || d.answersEmpty() || d.failedOnProgress() || misled {
 			return nil
 		}
 		f := &Finding{
@@ -96,6 +97,13 @@ var timedOutWhileDeleting = Rule{
 		return f
 	},
 	needsWholeRun: true,
+}
+
+// failedOnProgress reports whether Terraform failed, and not for lack of time, when the client's last look had
+// shown the delete under way, as it does on a state that it does not know.
+func (d *deletion) failedOnProgress() bool {
+	return d.account.failed == trace.OtherError && d.Outcome == Unfinished && d.clientLook.happened() && d.clientLook == d.progress.last &&
+		!d.explainsOtherwise()
 }
 
 var deleteNotAwaited = Rule{
@@ -122,7 +130,7 @@ var deleteNotAwaited = Rule{
 			}
 		}
 		// One look can be the create's own check.
-		if !collision.happened() || d.clientKnew.happened() || d.clientPolls > 0 || d.clientLooks > 1 || d.racedByCreate() {
+		if !collision.happened() || d.clientKnew.happened() || d.clientPoll.happened() || d.clientLooks > 1 || d.racedByCreate() || d.nameIsReserved() {
 			return nil
 		}
 		f := &Finding{
@@ -155,7 +163,7 @@ var failureIgnored = Rule{
 		}
 		return &Finding{
 			Severity:  Error,
-			Summary:   fmt.Sprintf("%s said that the delete failed, %s %s", d.provider(), d.quote(d.failure), after),
+			Summary:   fmt.Sprintf("%s said that the delete failed with %s %s", d.provider(), d.quote(d.failure), after),
 			Evidence:  numbersOf(d.afterFailure.last),
 			Offending: d.failure.number, Remark: "failure ignored",
 		}
@@ -213,7 +221,7 @@ var successReportedAsFailure = Rule{
 	Example:    []string{"DELETE apis/orders  202 Accepted", "Error: unexpected status 202"},
 	check: func(d *deletion) *Finding {
 		switch {
-		case d.account.failed == "" || d.account.failed == trace.Interrupted || d.Outcome != Gone && d.Outcome != Unverified:
+		case d.account.failed == "" || d.account.failed == trace.Interrupted || d.Outcome != Gone && d.Outcome != Unverified && !d.failedOnProgress():
 			return nil
 		case d.account.failed == trace.TimedOut && !d.clientKnew.happened(), d.explainsOtherwise():
 			return nil
@@ -223,13 +231,18 @@ var successReportedAsFailure = Rule{
 				return nil
 			}
 		}
-		answer, verb := cmp.Or(d.clientKnew, d.accepted), "finished"
-		if !d.clientKnew.happened() {
-			verb = "accepted"
+		answer, said := cmp.Or(d.clientKnew, d.accepted), "finished the delete"
+		switch {
+		case d.failedOnProgress():
+			answer, said = d.clientLook, "was still working on the delete"
+		case !d.clientKnew.happened():
+			said = "accepted the delete"
+		case isAbsent(answer.State):
+			said = "said the resource was gone"
 		}
 		return &Finding{
 			Severity:  Error,
-			Summary:   fmt.Sprintf("%s %s the delete (%d), and Terraform reported an error for it.", d.provider(), verb, d.q.call(answer).Status),
+			Summary:   fmt.Sprintf("%s %s (%s), but Terraform reported an error.", d.provider(), said, cmp.Or(answer.Word, fmt.Sprint(d.q.call(answer).Status))),
 			Offending: answer.number, Remark: "not an error",
 		}
 	},

@@ -121,7 +121,7 @@ var slowToDisappear = Rule{
 			seen, since = d.staleListing, d.reportedDone()
 		case d.flaps():
 			seen, since = d.returned, d.firstGone
-		case !seen.happened() && d.done.happened() && !d.firstGone.happened() && d.nameWasTaken() && d.q.precedes(d.done, d.refusedCreate):
+		case !seen.happened() && d.done.happened() && !d.firstGone.happened() && d.nameWasTaken() && !d.nameIsReserved() && d.q.precedes(d.done, d.refusedCreate):
 			seen = stretch{d.refusedCreate, d.refusedCreate, 1}
 		}
 		if !seen.happened() || d.ghostSeverity() != NoSeverity {
@@ -129,7 +129,7 @@ var slowToDisappear = Rule{
 		}
 		f := &Finding{
 			Severity:  Info,
-			Summary:   fmt.Sprintf("%s said the delete was done, and still %s the resource%s.", d.provider(), foundBy(seen.last), d.lasting("after", since, seen.last)),
+			Summary:   fmt.Sprintf("%s said the delete was done, but the resource was still %s%s.", d.provider(), foundBy(seen.last), d.later(since, seen.last)),
 			Evidence:  numbersOf(since, seen.last, d.gone.first),
 			Offending: seen.first.number, Remark: d.shouldBeGone(seen.first),
 		}
@@ -160,14 +160,15 @@ func foundBy(s step) string {
 	if s.Action == event.Listed {
 		return "listed"
 	}
-	return "had"
+	return "there"
 }
 
 // flaps reports a brief return in Azure's data planes, whose replicas are known to disagree for a moment.
 func (d *deletion) flaps() bool {
-	return d.returned.happened() && d.isGone() && d.API.Cloud == event.Azure && !d.API.ARM &&
-		d.q.between(d.firstGone, d.returned.last) <= noticeableLag
+	return d.returned.happened() && d.isGone() && d.inAzureDataPlane() && d.q.between(d.firstGone, d.returned.last) <= noticeableLag
 }
+
+func (d *deletion) inAzureDataPlane() bool { return d.API.Cloud == event.Azure && !d.API.ARM }
 
 // nameWasTaken reports whether a create was refused because the resource, or its delete, was still there.
 func (d *deletion) nameWasTaken() bool {
@@ -194,8 +195,8 @@ var reappeared = Rule{
 		}
 		return &Finding{
 			Severity: Warning,
-			Summary: fmt.Sprintf("%s said the resource was gone, and %s it again%s. Nothing in this run created it.",
-				d.provider(), foundBy(d.returned.first), d.lasting("after", d.goneBeforeReturn, d.returned.first)),
+			Summary: fmt.Sprintf("%s said the resource was gone, but it was %s again%s. Nothing in this run created it.",
+				d.provider(), foundBy(d.returned.first), d.later(d.goneBeforeReturn, d.returned.first)),
 			Evidence:  numbersOf(d.goneBeforeReturn),
 			Offending: d.returned.first.number, Remark: "is back",
 		}

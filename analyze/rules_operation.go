@@ -22,7 +22,7 @@ var goneBeforeDone = Rule{
 	Clauses:    Clauses{ARM: Clause{"the resource must show a non-terminal state while it is being deleted", armAsync + "#delete-resource-asynchronously"}},
 	check: func(d *deletion) *Finding {
 		failedOnIt := d.createFailedEarly()
-		if !d.runningAfterGone.happened() && !failedOnIt || d.operationOutlasts() {
+		if !d.runningAfterGone.happened() && !failedOnIt || d.operationOutlasts() || d.roleOf(d.firstGone) == RolePoll {
 			return nil
 		}
 		f := &Finding{
@@ -97,7 +97,7 @@ var nothingToPoll = Rule{
 
 var pollURLBroken = Rule{
 	Name:       "poll-url-broken",
-	Meaning:    "The operation's URL cannot be used, or answers 404 before it has given a result.",
+	Meaning:    "The operation's URL cannot be used, only answers with errors, or answers 404 before it has given a result.",
 	Severities: "Warning.",
 	Fault:      Service,
 	Expected:   "The operation's URL answers until it has given the result.",
@@ -111,6 +111,13 @@ var pollURLBroken = Rule{
 		if links := d.accepted.links; links != nil && d.API.ARM && !slices.ContainsFunc(links, func(l link) bool { return l.key != 0 }) {
 			return &Finding{Severity: Warning, Summary: "Azure accepted the delete, and what it gave to poll is not a URL.", Offending: d.accepted.number, Remark: "unusable polling header"}
 		}
+		if last := d.unreadable.last; d.pollsOnlyFail() {
+			return &Finding{
+				Severity:  Warning,
+				Summary:   "The delete's operation never gave a result. Its URL answered with " + d.quote(last),
+				Offending: last.number, Remark: "should give the result",
+			}
+		}
 		if !d.brokenPolls.happened() || d.containerWentBefore(d.brokenPolls.first) {
 			return nil
 		}
@@ -121,6 +128,19 @@ var pollURLBroken = Rule{
 		}
 	},
 }
+
+// pollsOnlyFail reports whether the client's wait ended in errors from the operation's URL that are not
+// about the client's credentials or pace.
+func (d *deletion) pollsOnlyFail() bool {
+	last := d.unreadable.last
+	if d.roleOf(last) != RolePoll || d.reportedDone().happened() || d.failure.happened() {
+		return false
+	}
+	return last.cause() == event.Rejected || last.cause() == event.Internal && d.unreadable.count >= fewestErrors
+}
+
+// fewestErrors is how many 5xx answers in a row are more than a hiccup.
+const fewestErrors = 3
 
 // containerWentBefore reports whether a container's delete had begun, which takes all beneath it along.
 func (d *deletion) containerWentBefore(s step) bool {
@@ -156,13 +176,17 @@ var malformedOperation = Rule{
 		default:
 			f.Summary, f.Remark = "The operation answered with no status.", "no status"
 		}
-		stopped := !d.clientKnew.happened() && d.clientLook.number == odd.number
-		if stopped && (d.account.failed != "" || d.obstructs != nil || d.nameWasTaken() || d.failure.happened()) || d.unchanged.last.number > odd.number && !d.isGone() {
+		if d.stoppedAtMalformed() && (d.account.failed != "" || d.obstructs != nil || d.nameWasTaken() || d.failure.happened() || d.lastSeenPending().number > odd.number && !d.isGone()) {
 			f.Severity = Warning
 			f.Summary += " The client stopped polling there, before the delete had finished."
 		}
 		return f
 	},
+}
+
+// stoppedAtMalformed reports whether the client's last poll was one that it could mistake for the result.
+func (d *deletion) stoppedAtMalformed() bool {
+	return d.malformed.happened() && d.clientPoll == d.malformed
 }
 
 var operationFailed = Rule{
@@ -180,15 +204,15 @@ var operationFailed = Rule{
 		}
 		f := &Finding{
 			Severity:  Warning,
-			Summary:   d.provider() + " accepted the delete, and then it failed with " + d.quote(failure),
+			Summary:   d.provider() + " accepted the delete, which then failed with " + d.quote(failure),
 			Offending: failure.number, Remark: "the delete failed",
 		}
 		if failure == d.failure {
 			f.Severity = Error
 		}
-		switch failure.cause() {
-		case event.Internal:
-		case event.Denied:
+		switch cause := failure.cause(); {
+		case cause == event.Internal, d.API.Cloud == event.IBM && failure.Problem == nil: // there, only support can tell why
+		case cause == event.Denied:
 			f.Fault, f.Advice = Configuration, "Grant the permission that the error names, and destroy again."
 		default:
 			f.Fault, f.Advice = Undetermined, "The service's own log of the operation (activity log, CloudTrail, events) should show the cause. Mend what it names and destroy again. If it names nothing, run deletetrace report and ask the service."
@@ -221,8 +245,8 @@ var wrongStatusClass = Rule{
 			refusal := o.refusals.last
 			return &Finding{
 				Severity: d.endedBadly(),
-				Summary: fmt.Sprintf("%s refused the delete for a known reason (%s), and sent that as %d, which means a fault of its own.",
-					d.provider(), refusal.Problem.Code, d.q.call(refusal).Status),
+				Summary: fmt.Sprintf("%s refused the delete because something was in the way, but answered %d, which stands for a fault of its own. The error was %s",
+					d.provider(), d.q.call(refusal).Status, d.quote(refusal)),
 				Advice:    "Clients retry a 5xx as if it were an outage. " + adviceReportToService,
 				Offending: refusal.number, Remark: "should be 409",
 			}
@@ -232,7 +256,7 @@ var wrongStatusClass = Rule{
 		}
 		f := &Finding{
 			Severity: Warning,
-			Summary: fmt.Sprintf("The resource could be read before its delete. Afterwards, where it should be not found, %s answered %d %s",
+			Summary: fmt.Sprintf("After the delete, %s answered reads of the resource with %d, where it should say not found. The error was %s",
 				d.provider(), d.q.call(d.unreadable.last).Status, d.quote(d.unreadable.last)),
 			Evidence:  numbersOf(d.before),
 			Offending: d.unreadable.first.number, Remark: d.shouldBeGone(d.unreadable.first),
@@ -244,22 +268,20 @@ var wrongStatusClass = Rule{
 	},
 }
 
-// hidesAbsence reports reads that worked before the delete and only fail after it, for a reason that is not
-// the caller's credentials.
+// hidesAbsence reports reads that only fail after the delete, for a reason that is not the caller's credentials.
 func (d *deletion) hidesAbsence() bool {
 	last := d.unreadable.last
-	if !last.happened() || !d.endsInRead() || d.isGone() || d.failure.happened() || !d.before.happened() || d.containerWentBefore(last) {
+	if d.roleOf(last) != RoleRead || d.isGone() || d.failure.happened() || d.containerWentBefore(last) {
 		return false
 	}
-	status, code := d.q.call(last).Status, strings.ToLower(last.Problem.Code+last.Problem.Message)
-	if status == http.StatusForbidden {
-		return !strings.Contains(code, "token") && !strings.Contains(code, "expired") && !strings.Contains(code, "signature")
+	if d.q.call(last).Status != http.StatusForbidden {
+		return last.cause() == event.Internal && d.unreadable.count >= fewestErrors && (d.before.happened() || d.done.happened())
 	}
-	return last.cause() == event.Internal && d.unreadable.count >= 3
-}
-
-// endsInRead reports whether the client's last look was at the resource, and not at its operation.
-func (d *deletion) endsInRead() bool {
-	i, found := slices.BinarySearchFunc(d.Steps, d.clientLook.number, func(s Step, n int) int { return s.Exchange - n })
-	return found && d.Steps[i].Role == RoleRead
+	// A destroy can take away the very role that it runs under.
+	i, _ := slices.BinarySearch(d.q.revocations, d.before.number)
+	if !d.before.happened() || i < len(d.q.revocations) && d.q.revocations[i] < last.number {
+		return false
+	}
+	text := strings.ToLower(last.Problem.Code + last.Problem.Message)
+	return !strings.Contains(text, "expired") && !strings.Contains(text, "token") && !strings.Contains(text, "signature")
 }

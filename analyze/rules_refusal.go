@@ -30,7 +30,7 @@ var deleteServerError = Rule{
 		}
 		return &Finding{
 			Severity:  Error,
-			Summary:   fmt.Sprintf("The delete was tried %s, and %s ended it with a server error, %s", times(len(d.attempts)), d.provider(), d.quote(last)),
+			Summary:   fmt.Sprintf("The delete was sent %s, and ended in a server error. %s answered with %s", times(len(d.attempts)), d.provider(), d.quote(last)),
 			Offending: last.number, Remark: "server error",
 		}
 	},
@@ -101,7 +101,7 @@ var gaveUpOnTransient = Rule{
 		}
 		return &Finding{
 			Severity:  Warning,
-			Summary:   fmt.Sprintf("The client tried %s%s, and stopped on a refusal that would pass, %s", times(len(d.attempts)), d.lasting("in", d.attempts[0], last), d.quote(last)),
+			Summary:   fmt.Sprintf("The client tried %s%s, and stopped although the refusal was of a passing kind. The error was %s", times(len(d.attempts)), d.lasting("in", d.attempts[0], last), d.quote(last)),
 			Offending: last.number, Remark: "could be retried",
 		}
 	},

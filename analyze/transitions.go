@@ -129,7 +129,7 @@ func (d *deletion) polled(s step, byStatus bool) {
 	defer d.record(s, RolePoll)
 	call := d.q.call(s)
 	if !call.Probe {
-		d.clientPolls++
+		d.clientPoll = s
 	}
 	if !d.looked(s) || d.done.happened() {
 		return
@@ -141,7 +141,7 @@ func (d *deletion) polled(s step, byStatus bool) {
 			d.brokenPolls.add(s)
 		}
 		return
-	case s.Answer == event.Refused && (byStatus && noStatus || s.cause() == event.Denied || s.cause() == event.Throttled):
+	case s.Answer == event.Refused && (byStatus && noStatus || s.cause() == event.Denied || s.cause() == event.Throttled || s.Oddity&event.BadURL != 0):
 		return // the poll failed, which says nothing of the delete
 	case byStatus && noStatus && progress == event.Succeeded:
 		d.malformed, progress = s, event.NoProgress
@@ -157,11 +157,18 @@ func (d *deletion) polled(s step, byStatus bool) {
 	switch progress {
 	case event.Running:
 		d.progress.add(s)
+		if s.State == event.Gone && !d.isGone() {
+			d.gone.add(s) // its word is "Deleted", which does not end an operation
+			d.firstGone = cmp.Or(d.firstGone, s)
+		}
 		if d.q.precedes(d.gone.first, s) {
 			d.runningAfterGone.add(s)
 		}
 	case event.Succeeded:
 		d.finish(s)
+		if s.Action == event.Poll && s.State == event.Gone {
+			d.vanish(s)
+		}
 	case event.Failed:
 		d.unreadable = stretch{}
 		if !d.failure.happened() && !d.isGone() {

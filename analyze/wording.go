@@ -50,6 +50,14 @@ func (d *deletion) lasting(preposition string, a, b step) string {
 	return ""
 }
 
+// later words how long after a that b came, or nothing if the clock does not show it.
+func (d *deletion) later(a, b step) string {
+	if elapsed := d.q.between(a, b); elapsed >= shortestShown {
+		return " " + FormatDuration(elapsed) + " later"
+	}
+	return ""
+}
+
 // maxQuoted bounds the service's message inside a summary. The exchange itself has the rest.
 const maxQuoted = 300
 
@@ -62,11 +70,17 @@ func (d *deletion) quote(s step) string {
 	if len(message) > maxQuoted {
 		message = strings.ToValidUTF8(message[:maxQuoted], "") + "…"
 	}
-	code = cmp.Or(code, s.Word, fmt.Sprint("status ", d.q.call(s).Status))
-	if message == "" {
-		return code + "."
+	if code == "" && s.Word != "" {
+		code = "the state " + s.Word
 	}
-	return code + `: "` + message + `"`
+	code = cmp.Or(code, fmt.Sprint("status ", d.q.call(s).Status))
+	switch {
+	case message == "":
+		return code + "."
+	case strings.HasSuffix(message, "."):
+		return code + `: "` + message + `"`
+	}
+	return code + `: "` + message + `".`
 }
 
 func times(n int) string {

@@ -37,10 +37,23 @@ func armCall(x *trace.Exchange, target id, query, version string) event.Call {
 		e.Resource.Uses = references(document.Properties, target, nil, 0)
 	}
 	call.Events = []event.Event{e}
+	if target.is("privateEndpoints") || target.is("privateLinkServices") {
+		call.Events = append(call.Events, ownInterfaces(document.Properties, target)...)
+	}
 	if e.Action == event.Create && deploys(target) {
 		call.Events = append(call.Events, event.Event{Action: event.Deploy, Answer: e.Answer})
 	}
 	return call
+}
+
+// ownInterfaces returns the network interfaces that Azure made for the resource, and removes with it.
+func ownInterfaces(properties gjson.Result, owner id) (events []event.Event) {
+	for _, path := range properties.Get("networkInterfaces.#.id").Array() {
+		nic := parseID(httpapi.CleanPath(path.Str)).resource()
+		nic.Owner = owner.key
+		events = append(events, event.Event{Action: event.Listed, Answer: event.OK, Resource: nic})
+	}
+	return events
 }
 
 func deploys(target id) bool {
@@ -80,6 +93,10 @@ func readProperties(e *event.Event, properties gjson.Result, target id) {
 		case "status", "state", "resourceState":
 			if state := httpapi.StateOf(value.Str); state != event.Live && e.State == event.Live {
 				e.State, e.Word = state, value.Str
+			}
+		default:
+			if httpapi.MarksDeleted(key.Str, value) {
+				e.State, e.Word = event.SoftDeleted, "deleted"
 			}
 		}
 		return true

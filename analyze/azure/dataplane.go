@@ -1,6 +1,8 @@
 package azure
 
 import (
+	"cmp"
+	"encoding/xml"
 	"net/http"
 	"path"
 	"strings"
@@ -34,6 +36,9 @@ func dataPlaneCall(x *trace.Exchange, kind hosts.Kind, version string) event.Cal
 	if storage && e.Action == event.Read && x.Response.Status == http.StatusOK {
 		e.State = event.Live // the body is the user's own data, and may be empty
 	}
+	if storage && e.Problem != nil {
+		readStorageError(e.Problem, &x.Response)
+	}
 	e.Oddity &^= event.EmptyBody
 
 	events := httpapi.Touches(e)
@@ -46,4 +51,15 @@ func dataPlaneCall(x *trace.Exchange, kind hosts.Kind, version string) event.Cal
 		Target:    resource.Short,
 		Events:    events,
 	}
+}
+
+// readStorageError adds what Storage's XML says to the code in its header.
+func readStorageError(problem *event.Problem, response *trace.Response) {
+	var body struct{ Code, Message string }
+	if xml.Unmarshal([]byte(response.Body.Text), &body) != nil {
+		return
+	}
+	problem.Code = cmp.Or(problem.Code, body.Code)
+	problem.Message, _, _ = strings.Cut(body.Message, "RequestId:")
+	problem.Cause = httpapi.CauseOf(problem, response.Status)
 }

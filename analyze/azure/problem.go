@@ -25,6 +25,10 @@ func explain(e *event.Event, document *httpapi.Document, target id) {
 	if problem == nil {
 		return
 	}
+	switch problem.Code {
+	case "NoRegisteredProviderFound", "InvalidApiVersionParameter", "MissingApiVersionParameter", "InvalidResourceType", "UnsupportedApiVersion":
+		e.Oddity |= event.BadURL
+	}
 	texts := []string{problem.Message}
 	for _, detail := range details(document) {
 		texts = append(texts, detail.Message)
@@ -37,19 +41,13 @@ func explain(e *event.Event, document *httpapi.Document, target id) {
 		}
 	}
 	problem.Blockers = mentions(strings.Join(texts, " "), target, problem.Cause == event.Locked)
-	switch {
-	case problem.Cause == event.Locked && len(problem.Blockers) > 1 && problem.Blockers[0].Keys[0] == target.key:
-		problem.Blockers = problem.Blockers[1:] // the message names the target first, and then the scopes
-	case problem.Cause != event.Locked && target.isGroup():
-		// A group's delete takes its members along, so only something outside can hold them.
-		problem.Blockers = slices.DeleteFunc(problem.Blockers, func(m event.Mention) bool { return target.contains(m.Keys[0]) })
-	}
 	if problem.Cause == event.Rejected && problem.Blockers != nil && strings.Contains(strings.ToLower(problem.Code), "delet") {
 		problem.Cause = event.InUse // such as PublicIPAddressCannotBeDeleted, in any language
 	}
 	switch {
 	case problem.Cause == event.Locked:
 		problem.ListCommand = "az lock list"
+	case e.Action != event.Delete: // the target of a poll is the operation
 	case target.isGroup():
 		problem.ListCommand = "az resource list --resource-group " + printable.ShellWord(target.path[strings.LastIndexByte(target.path, '/')+1:])
 	case problem.Cause.Blocks():
@@ -92,6 +90,9 @@ func mentions(text string, target id, scopes bool) []event.Mention {
 	for _, path := range mentioned().FindAllString(text, 4*maxMentions) {
 		if path[0] != '/' {
 			group, _, _ := strings.Cut(target.path, "/providers/")
+			if !strings.Contains(strings.ToLower(group), "/resourcegroups/") {
+				continue // an operation's URL does not say which group is meant
+			}
 			path = group + "/providers/" + path[1:]
 		}
 		named := parseID(httpapi.CleanPath(strings.TrimRight(path, ".:")))
@@ -108,12 +109,24 @@ func mentions(text string, target id, scopes bool) []event.Mention {
 			}
 			mention.Keys = append(mention.Keys, key)
 		}
+		if endpoint := endpointOf(named); endpoint != "" && mention.Keys != nil {
+			mention.Keys = slices.Insert(mention.Keys, 1, endpoint)
+		}
 		known := slices.ContainsFunc(found, func(m event.Mention) bool { return strings.EqualFold(m.Name, mention.Name) })
 		if mention.Keys != nil && !known && !strings.Contains(named.key, "/operation") && len(found) < maxMentions {
 			found = append(found, mention)
 		}
 	}
 	return found
+}
+
+// endpointOf returns the key of the private endpoint after which Azure named an interface, as in "sql.nic.4f2a".
+func endpointOf(named id) string {
+	group, name, _ := strings.Cut(named.key, "/networkinterfaces/")
+	if endpoint, _, ok := strings.Cut(name, ".nic."); ok {
+		return group + "/privateendpoints/" + endpoint
+	}
+	return ""
 }
 
 // isManaged recognises what a service keeps in a customer's network for one of its own resources.

@@ -141,6 +141,8 @@ const (
 	NoReason
 	// ItemFailed is one item's failure inside a successful answer.
 	ItemFailed
+	// BadURL is an error that faults the request's URL, and so is no operation's result.
+	BadURL
 )
 
 // A Link is an operation that can be polled.

@@ -45,8 +45,9 @@ type Problem struct {
 	// Message is the service's text. Analysis removes credentials from it.
 	Message string
 
-	// Blockers are the other resources that the error names, without the target and its containers.
-	// For a lock, they are the locked scopes.
+	// Blockers are the other resources that the error names. Analysis leaves out the target and its
+	// containers, which a dialect cannot know in a poll. For a lock, they are the locked scopes, and the
+	// target may come before them.
 	Blockers []Mention
 	// BlockerKinds are the Resource.Kind values that the error's wording points at, likeliest first. Give
 	// them only where the message says what sort of thing is in the way, not for all that could be.

@@ -31,7 +31,12 @@ func Parse(body trace.Body) Document {
 	if !body.Whole() || !gjson.Valid(text) {
 		return Document{}
 	}
-	document := Document{Root: gjson.Parse(text)}
+	return DocumentOf(gjson.Parse(text))
+}
+
+// DocumentOf reads a value as though it were a whole response.
+func DocumentOf(root gjson.Result) Document {
+	document := Document{Root: root}
 	if !document.Root.IsObject() {
 		return document
 	}
@@ -54,12 +59,23 @@ func Parse(body trace.Body) Document {
 			}
 		case "nextLink", "@odata.nextLink", "next_url", "next":
 			document.More = value.Str != "" || value.IsObject()
-		case "deleted", "is_deleted", "isDeleted", "archived", "trashed", "deleted_at", "deletedAt", "deletedDateTime":
-			document.Tombstone = document.Tombstone || value.Type == gjson.True || value.Str != ""
+		default:
+			document.Tombstone = document.Tombstone || MarksDeleted(key.Str, value)
 		}
 		return true
 	})
 	return document
+}
+
+// MarksDeleted reports whether a field is a flag or a time that says its object was deleted.
+func MarksDeleted(name string, value gjson.Result) bool {
+	switch name {
+	case "deleted", "is_deleted", "isDeleted", "archived", "trashed", "isScheduledForDeferredDelete":
+		return value.Type == gjson.True
+	case "deleted_at", "deletedAt", "deletedDateTime", "deleteTime":
+		return value.Str != "" && !strings.HasPrefix(value.Str, "0001-") // Go's zero time stands for never
+	}
+	return false
 }
 
 // Field returns the first of an object's fields that has one of the names, in any case.
@@ -125,7 +141,7 @@ func SetProgress(e *event.Event, status int, document *Document) {
 
 func progressOf(word string) event.Progress {
 	switch fold(word) {
-	case "succeeded", "success", "successful", "completed", "complete", "done":
+	case "succeeded", "success", "successful", "completed", "complete", "done", "finished":
 		return event.Succeeded
 	case "failed", "failure", "error", "canceled", "cancelled":
 		return event.Failed

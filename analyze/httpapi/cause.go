@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,30 +24,30 @@ var signs = []sign{
 	},
 	{
 		event.Busy,
-		[]string{"another operation", "operation in progress", "being deleted", "retryable", "transitioning", "busy", "nic reserved", "concurrent"},
+		[]string{"another operation", "operation in progress", "being deleted", "retryable", "transitioning", "busy", "concurrent"},
 		[]string{"another operation", "operation is in progress", "operation in progress", "being deleted", "is busy"},
 	},
 	{
 		event.Locked,
-		[]string{"locked", "deletion protect", "delete protect", "purge protect", "deny assignment", "lease id missing", "legal hold"},
-		[]string{"is locked", "are locked", "deletion protection", "delete protection", "purge protection"},
+		[]string{"locked", "deletion protect", "delete protect", "purge protect", "deny assignment", "lease id missing", "legal hold", "immutable due"},
+		[]string{"is locked", "are locked", "deletion protection", "delete protection", "purge protection", "termination protection"},
 	},
 	{
 		event.NotEmpty,
 		[]string{"not empty", "cannot delete resource"},
-		[]string{"not empty", "nested resources", "child resources"},
+		[]string{"not empty", "nested resource", "child resource", "still contains", "because it contains"},
 	},
 	{
 		event.Exists,
 		[]string{"already exist", "already taken", "name already in use", "name unavailable", "name not available", "duplicate"},
-		[]string{"already exists", "already taken", "name is not available", "name is already in use"},
+		[]string{"already exists", "already taken", "is taken", "name is not available", "name is already in use"},
 	},
 	{
 		event.InUse,
-		[]string{"in use", "dependen", "referenced", "deletion blocked"},
+		[]string{"in use", "dependen", "referenced", "deletion blocked", "nic reserved"},
 		[]string{
-			"in use", "used by", "being used", "referenc", "attached to", "associated with", "dependent", "dependencies",
-			"linked", "still has", "allocated to",
+			"in use", "used by", "being used", "referenced", "references", "referencing", "attached to", "associated with", "dependent", "dependencies",
+			"depends on", "depend on", "linked", "still has", "because it has", "has active", "allocated to", "assigned to", "bound to",
 		},
 	},
 	{event.Throttled, []string{"throttl", "too many requests", "rate limit"}, nil},
@@ -56,25 +57,36 @@ var signs = []sign{
 		[]string{"internal error", "internal server", "internal operation", "internal execution", "internal failure", "server error", "service unavailable", "unexpected error"},
 		[]string{"internal error", "internal server error", "intermittent error", "unexpected error"},
 	},
-	{event.Busy, nil, []string{"try again", "retry"}},
+	// A bare "try again" usually follows what the user has to mend first.
+	{event.Busy, nil, []string{"again later", "again in", "again after", "retry later", "retry in", "retry after", "please retry", "please wait"}},
 }
 
-// CauseOf classifies an error by its code, then its message, then its HTTP status. The status of an
+// CauseOf classifies an error by its code, then its HTTP status, then its message. The status of an
 // error inside an operation's body is 0 or 200.
 func CauseOf(problem *event.Problem, status int) event.Cause {
-	code := wordsOfCode(problem.Code)
-	for _, sign := range signs {
-		if hasAny(code, sign.codes) {
-			return sign.cause
-		}
-	}
-	if byStatus := event.CauseOfStatus(status); byStatus != event.Rejected {
-		return byStatus // a loose phrase in a 5xx page must not turn it into a refusal
-	}
+	stated := firstSign(wordsOfCode(problem.Code), func(s sign) []string { return s.codes })
+	stated = cmp.Or(stated, event.CauseOfStatus(status))
 	message := prose(problem.Message)
-	for _, sign := range signs {
-		if hasAny(message, sign.phrases) {
-			return sign.cause
+	switch worded := firstSign(message, func(s sign) []string { return s.phrases }); {
+	case stated == event.Rejected,
+		stated == event.Denied && worded == event.Locked,
+		// A loose phrase in a 5xx page must not turn it into a refusal.
+		stated == event.Internal && worded.Blocks() && hasAny(message, refusals):
+		return worded
+	}
+	return stated
+}
+
+// refusals are the ways in which a message says that the service will not delete.
+var refusals = []string{
+	"cannot delete", "cannot be deleted", "can not delete", "can not be deleted", "can't delete", "can't be deleted",
+	"still in use", "in use by", "is not empty",
+}
+
+func firstSign(words string, fragments func(sign) []string) event.Cause {
+	for _, s := range signs {
+		if hasAny(words, fragments(s)) {
+			return s.cause
 		}
 	}
 	return event.Rejected

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
@@ -27,6 +28,9 @@ func Resource(host, scope, cleanPath, selector string) event.Resource {
 // Event reads an exchange by the conventions of REST, as a request on the resource.
 func Event(x *trace.Exchange, document *Document, resource event.Resource) event.Event {
 	e := event.Event{Action: event.Update, Resource: resource, Answer: Answer(&x.Response)}
+	if x.Response.Status == http.StatusBadRequest && saysNotFound(document.Problem().Code) {
+		e.Answer = event.NotFound
+	}
 	if e.Answer == event.OK {
 		e.Links = Links(&x.Response)
 	}
@@ -60,6 +64,11 @@ func Event(x *trace.Exchange, document *Document, resource event.Resource) event
 		}
 	}
 	return e
+}
+
+// saysNotFound takes only the codes that are about the resource or its container, and not its API version, say.
+func saysNotFound(code string) bool {
+	return slices.Contains([]string{"notfound", "resourcenotfound", "parentresourcenotfound", "resourcegroupnotfound"}, fold(code))
 }
 
 func setState(e *event.Event, x *trace.Exchange, document *Document) {

@@ -37,7 +37,7 @@ func Translate(x *trace.Exchange) (event.Call, bool) {
 		call.Events = []event.Event{e}
 	case e.Action == event.Read && target.id == "":
 		call.Events = listEvents(e, &document, &target)
-	case e.Action == event.Read && e.Answer == event.OK && document.Root.IsObject():
+	case e.Action == event.Read && e.Answer == event.OK && document.Root.IsObject() && !document.Items.Exists() && !document.Tombstone:
 		call.Events = describe(e, document.Root, &target)
 	case x.Request.Method == http.MethodPost && target.id == "" && e.Answer == event.OK && document.Root.Get("id").Str != "":
 		e.Action, e.Resource = event.Create, target.member(document.Root.Get("id").Str)

@@ -3,6 +3,7 @@
 package rest
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,8 +17,14 @@ import (
 func Translate(x *trace.Exchange) (event.Call, bool) {
 	host, path, query := trace.SplitURL(x.Request.URL)
 	resource := httpapi.Resource(host, host, httpapi.CleanPath(path), httpapi.Selector(query))
-	document := httpapi.Parse(x.Response.Body)
+	document := unwrapped(httpapi.Parse(x.Response.Body))
+	document.Status = cmp.Or(document.Status, document.State)
 	e := httpapi.Event(x, &document, resource)
+	if e.Action == event.Read && document.Root.Get("done").Type == gjson.False {
+		e.Progress = event.Running
+	} else if e.State == event.Gone && e.Progress == event.Running {
+		e.Progress = event.Succeeded // an operation can end in a word such as "deleted"
+	}
 	if e.State == event.Live && !showsItself(&document, resource.IDs[0]) {
 		e.State = event.Unknown
 		e.Oddity &^= event.EmptyBody
@@ -30,19 +37,19 @@ func Translate(x *trace.Exchange) (event.Call, bool) {
 	}, true
 }
 
+// unwrapped returns the one object in an answer such as {"volume": {...}}.
+func unwrapped(document httpapi.Document) httpapi.Document {
+	if values := document.Root.Get("@values").Array(); document.Root.IsObject() && len(values) == 1 && values[0].IsObject() && !document.Error.Exists() {
+		return httpapi.DocumentOf(values[0])
+	}
+	return document
+}
+
 // showsItself tells a resource from an emptied collection, a setting's default, or an error sent as 200:
-// the answer, or the one object that it wraps, has an identifier of its own.
+// the answer has an identifier of its own.
 func showsItself(document *httpapi.Document, name string) bool {
-	if document.Error.IsObject() || document.Error.Str != "" {
+	if !document.Root.IsObject() || document.Error.IsObject() || document.Error.Str != "" {
 		return false
 	}
-	identified := func(object gjson.Result) bool {
-		return object.IsObject() && (httpapi.Field(object, "id", "uuid", "uid").Exists() ||
-			strings.EqualFold(httpapi.Field(object, "name").Str, name))
-	}
-	if identified(document.Root) {
-		return true
-	}
-	wrapped := document.Root.Get("@values").Array()
-	return len(wrapped) == 1 && identified(wrapped[0]) && httpapi.StateOf(httpapi.Field(wrapped[0], "status", "state").Str) == event.Live
+	return httpapi.Field(document.Root, "id", "uuid", "uid").Exists() || strings.EqualFold(httpapi.Field(document.Root, "name").Str, name)
 }
