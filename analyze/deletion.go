@@ -49,6 +49,9 @@ type deletion struct {
 	// lingering holds the sightings after done, returned those after gone, and staleListing the listings
 	// that still held it after a read had not found it.
 	lingering, returned, staleListing stretch
+	// outlived holds the sightings after an earlier done, outlivedDone, upon which the client deleted again.
+	outlived     stretch
+	outlivedDone step
 	// While the result is open: progress holds the answers that say work goes on, and unchanged the reads
 	// that find the resource as it was.
 	progress, unchanged stretch

@@ -101,7 +101,7 @@ func (d *deletion) standingOf(b blocker) standing {
 	}
 	done := other.reportedDone()
 	switch {
-	case refusals.last.cause() == event.Reserved && done.happened() && (b.tie == named || !other.isGone() || other.gone.last.State == event.SoftDeleted):
+	case refusals.last.cause() == event.Reserved && done.happened() && (b.tie == named || other.mayBeSoftDeleted()):
 		return softDeleted
 	case q.precedes(other.clientKnew, refusals.first):
 		return alreadyDeleted
@@ -111,6 +111,11 @@ func (d *deletion) standingOf(b blocker) standing {
 		return notAwaited
 	}
 	return deletedLater
+}
+
+// mayBeSoftDeleted reports whether nothing showed that the resource went for good at once.
+func (d *deletion) mayBeSoftDeleted() bool {
+	return !d.isGone() || d.gone.first.State == event.SoftDeleted || d.gone.last.State == event.SoftDeleted
 }
 
 // wasAbandonedBefore reports whether the client had stopped looking at this pending delete for good.

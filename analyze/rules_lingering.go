@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -119,6 +120,8 @@ var slowToDisappear = Rule{
 		switch {
 		case d.staleListing.happened():
 			seen, since = d.staleListing, d.reportedDone()
+		case !seen.happened() && d.outlived.happened():
+			seen, since = d.outlived, d.outlivedDone
 		case d.flaps():
 			seen, since = d.returned, d.firstGone
 		case !seen.happened() && d.done.happened() && !d.firstGone.happened() && d.nameWasTaken() && !d.nameIsReserved() && d.q.precedes(d.done, d.refusedCreate):
@@ -172,7 +175,16 @@ func (d *deletion) inAzureDataPlane() bool { return d.API.Cloud == event.Azure &
 
 // nameWasTaken reports whether a create was refused because the resource, or its delete, was still there.
 func (d *deletion) nameWasTaken() bool {
-	return d.refusedCreate.happened() && slices.Contains([]event.Cause{event.Exists, event.Busy, event.InUse}, d.refusedCreate.cause())
+	create := d.refusedCreate
+	if !create.happened() || create.Problem == nil {
+		return false
+	}
+	if create.cause() == event.Rejected {
+		// A bare conflict says so only while the delete is not known to be over.
+		return d.q.call(create).Status == http.StatusConflict && (create.Problem.Code == "" || create.Problem.Code == "Conflict") &&
+			d.accepted.happened() && !d.q.precedes(d.done, create) && (!d.q.precedes(d.firstGone, create) || d.runningAfterGone.happened())
+	}
+	return slices.Contains([]event.Cause{event.Exists, event.Busy, event.InUse}, create.cause())
 }
 
 // createFailed reports whether a create failed for good on this resource, on the wire or by Terraform's word.

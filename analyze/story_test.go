@@ -143,6 +143,9 @@ func parseExchange(line string) *trace.Exchange {
 		}
 		x.Response.Header, body = trace.Header{{Name: name, Value: fullURL(link)}}, rest
 	}
+	if word == "retry-after" {
+		x.Response.Header, body = trace.Header{{Name: "Retry-After", Value: "30"}}, rest
+	}
 	if code, isError := strings.CutPrefix(word, "!"); isError {
 		body = fmt.Sprintf(errorForm, code, rest)
 	}

@@ -64,6 +64,9 @@ func (d *deletion) attempted(s step) {
 // restart begins a new wait, which the earlier results say nothing about.
 func (d *deletion) restart(accepted step) {
 	d.overcome(accepted)
+	if d.lingering.count > 1 {
+		d.outlived, d.outlivedDone = d.lingering, d.done
+	}
 	d.accepted, d.done, d.clientKnew = accepted, step{}, step{}
 	d.lingering, d.progress, d.unchanged, d.unreadable = stretch{}, stretch{}, stretch{}, stretch{}
 	if !d.isGone() {
@@ -93,7 +96,12 @@ func (d *deletion) finish(s step) {
 	d.tellClient(s)
 }
 
+func (d *deletion) unfinish() { d.done, d.clientKnew, d.lingering = step{}, step{}, stretch{} }
+
 func (d *deletion) vanish(s step) {
+	if d.operationFailed() && d.failure.Answer == event.Refused && d.failure.cause() == event.Internal && s.Action != event.Delete {
+		d.retract() // the 5xx was the poll's own
+	}
 	d.overcome(s)
 	d.gone.add(s)
 	if !d.firstGone.happened() {
@@ -131,7 +139,13 @@ func (d *deletion) polled(s step, byStatus bool) {
 	if !call.Probe {
 		d.clientPoll = s
 	}
-	if !d.looked(s) || d.done.happened() {
+	if !d.looked(s) {
+		return
+	}
+	if s.Progress == event.Running && d.q.precedes(d.done, s) && d.done.Action == event.Delete && d.done != d.accepted {
+		d.unfinish() // a repeated delete found nothing more to do, and the first still runs
+	}
+	if d.done.happened() {
 		return
 	}
 	progress := s.Progress
@@ -145,6 +159,8 @@ func (d *deletion) polled(s step, byStatus bool) {
 		return // the poll failed, which says nothing of the delete
 	case byStatus && noStatus && progress == event.Succeeded:
 		d.malformed, progress = s, event.NoProgress
+	case noStatus && s.State == event.DeleteFailed && !d.wasFailedBefore():
+		progress = event.Failed // the Location answers with the resource
 	case !byStatus && progress == event.Running && call.Status == http.StatusOK && d.API.ARM,
 		progress == event.Failed && s.Oddity&event.NoReason != 0 && d.API.ARM:
 		d.malformed = s
@@ -210,7 +226,6 @@ func (d *deletion) observed(s step) {
 }
 
 func (d *deletion) stillThere(s step, byClient bool) {
-	failedBefore := d.before.happened() && d.before.State == event.DeleteFailed && !d.progress.happened()
 	switch {
 	case d.failure.happened() && d.failure.State == event.DeleteFailed && s.State == event.Deleting:
 		d.retract()
@@ -219,12 +234,11 @@ func (d *deletion) stillThere(s step, byClient bool) {
 		if byClient && !d.q.call(d.failure).Probe {
 			d.afterFailure.add(s)
 		}
-	case s.State == event.DeleteFailed && !failedBefore && (!d.done.happened() || d.done.Action == event.Delete):
+	case s.State == event.DeleteFailed && !d.wasFailedBefore() && (!d.done.happened() || d.done.Action == event.Delete):
 		d.done = step{}
 		d.fail(s)
-	case s.State == event.Deleting && d.done.happened() && d.done.Action == event.Delete && !d.lingering.happened():
-		// The answer to the delete only meant that work had begun.
-		d.done, d.clientKnew = step{}, step{}
+	case s.State == event.Deleting && d.done.happened() && (d.done.Action == event.Delete || d.done.State == event.Deleting) && !d.lingering.happened():
+		d.unfinish() // the answer only meant that work had begun
 		d.progress.add(s)
 	case d.q.precedes(d.done, s):
 		d.lingering.add(s)
@@ -233,6 +247,11 @@ func (d *deletion) stillThere(s step, byClient bool) {
 	default:
 		d.unchanged.add(s)
 	}
+}
+
+// wasFailedBefore reports whether a failed state could be left over from before the delete.
+func (d *deletion) wasFailedBefore() bool {
+	return d.before.happened() && d.before.State == event.DeleteFailed && !d.progress.happened()
 }
 
 func (d *deletion) created(s step) {

@@ -18,18 +18,21 @@ func dataPlaneCall(x *trace.Exchange, kind hosts.Kind, version string) event.Cal
 	host, urlPath, query := trace.SplitURL(x.Request.URL)
 	urlPath = httpapi.CleanPath(urlPath)
 	_, service, _ := strings.Cut(host, ".")
-	resource := httpapi.Resource(host, host, urlPath, httpapi.Selector(query))
+	storage, selector := strings.Contains(host, ".core."), httpapi.Selector(query)
+	if storage && x.Request.Method != http.MethodPut && selector == "?comp=metadata" {
+		selector = "" // the only way to read a queue
+	}
+	resource := httpapi.Resource(host, host, urlPath, selector)
 	resource.IDs = append(resource.IDs, resource.Name)
 	if kind == hosts.Graph {
 		// The same object answers under /v1.0 and /beta.
 		version, urlPath, _ = strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
-		versionless := httpapi.Resource(host, host, "/"+urlPath, httpapi.Selector(query))
+		versionless := httpapi.Resource(host, host, "/"+urlPath, selector)
 		service, resource.Key, resource.Parent = "Microsoft Graph", versionless.Key, versionless.Parent
 	}
 
-	storage := strings.Contains(host, ".core.")
 	var document httpapi.Document
-	if !storage {
+	if !storage || x.Response.Status >= http.StatusBadRequest {
 		document = httpapi.Parse(x.Response.Body)
 	}
 	e := httpapi.Event(x, &document, resource)

@@ -87,6 +87,7 @@ var mentioned = sync.OnceValue(func() *regexp.Regexp {
 // as locked scopes.
 func mentions(text string, target id, scopes bool) []event.Mention {
 	var found []event.Mention
+	text = strings.ReplaceAll(text, "and cannot be", " and cannot be") // some messages run it into the id
 	for _, path := range mentioned().FindAllString(text, 4*maxMentions) {
 		if path[0] != '/' {
 			group, _, _ := strings.Cut(target.path, "/providers/")
@@ -109,10 +110,10 @@ func mentions(text string, target id, scopes bool) []event.Mention {
 			}
 			mention.Keys = append(mention.Keys, key)
 		}
-		if endpoint := endpointOf(named); endpoint != "" && mention.Keys != nil {
-			mention.Keys = slices.Insert(mention.Keys, 1, endpoint)
+		if owner := interfaceOwner(named); owner != "" && mention.Keys != nil {
+			mention.Keys = slices.Insert(mention.Keys, 1, owner)
 		}
-		known := slices.ContainsFunc(found, func(m event.Mention) bool { return strings.EqualFold(m.Name, mention.Name) })
+		known := !scopes && slices.ContainsFunc(found, func(m event.Mention) bool { return strings.EqualFold(m.Name, mention.Name) })
 		if mention.Keys != nil && !known && !strings.Contains(named.key, "/operation") && len(found) < maxMentions {
 			found = append(found, mention)
 		}
@@ -120,11 +121,15 @@ func mentions(text string, target id, scopes bool) []event.Mention {
 	return found
 }
 
-// endpointOf returns the key of the private endpoint after which Azure named an interface, as in "sql.nic.4f2a".
-func endpointOf(named id) string {
-	group, name, _ := strings.Cut(named.key, "/networkinterfaces/")
+// interfaceOwner returns the key of the resource after which Azure named a network interface: a private
+// endpoint in "sql.nic.4f2a", or a scale set in "|providers|Microsoft.Compute|virtualMachineScaleSets|pool|...".
+func interfaceOwner(named id) string {
+	group, name, _ := strings.Cut(named.key, "/providers/microsoft.network/networkinterfaces/")
 	if endpoint, _, ok := strings.Cut(name, ".nic."); ok {
-		return group + "/privateendpoints/" + endpoint
+		return group + "/providers/microsoft.network/privateendpoints/" + endpoint
+	}
+	if parts := strings.Split(name, "|"); len(parts) > 5 && parts[1] == "providers" {
+		return group + strings.Join(parts[:5], "/")
 	}
 	return ""
 }

@@ -70,9 +70,9 @@ func DocumentOf(root gjson.Result) Document {
 // MarksDeleted reports whether a field is a flag or a time that says its object was deleted.
 func MarksDeleted(name string, value gjson.Result) bool {
 	switch name {
-	case "deleted", "is_deleted", "isDeleted", "archived", "trashed", "isScheduledForDeferredDelete":
+	case "deleted", "is_deleted", "isDeleted", "archived", "trashed", "revoked", "isScheduledForDeferredDelete":
 		return value.Type == gjson.True
-	case "deleted_at", "deletedAt", "deletedDateTime", "deleteTime":
+	case "deleted_at", "deletedAt", "deletedDateTime", "deleteTime", "marked_for_deletion_at", "marked_for_deletion_on":
 		return value.Str != "" && !strings.HasPrefix(value.Str, "0001-") // Go's zero time stands for never
 	}
 	return false
@@ -154,7 +154,7 @@ func StateOf(word string) event.State {
 	switch fold(word) {
 	case "deleted", "removed", "terminated", "destroyed", "archived":
 		return event.Gone
-	case "softdeleted", "pendingreclamation", "trashed":
+	case "softdeleted", "pendingreclamation", "trashed", "scheduledfordeletion", "deletionscheduled", "markedfordeletion", "deleterequested":
 		return event.SoftDeleted
 	case "deleting", "removing", "terminating", "destroying", "dropping", "deprovisioning", "deleteinprogress",
 		"deletepending", "pendingdelete", "pendingdeletion", "pendingremoval":

@@ -19,8 +19,11 @@ type sign struct {
 var signs = []sign{
 	{
 		event.Reserved,
-		[]string{"soft delete", "deleted but recoverable", "flag must be set for restore", "reclamation"},
-		[]string{"soft delete", "soft-delete", "softdelete", "deleted state", "deleted but recoverable", "reclamation"},
+		[]string{"soft delete", "deleted but recoverable", "flag must be set for restore", "reclamation", "name reserved", "recently deleted"},
+		[]string{
+			"soft delete", "soft-delete", "softdelete", "deleted state", "deleted but recoverable", "reclamation",
+			"name is reserved", "recently deleted", "deleted recently",
+		},
 	},
 	{
 		event.Busy,

@@ -59,6 +59,9 @@ func Event(x *trace.Exchange, document *Document, resource event.Resource) event
 		e.Problem = document.Problem()
 		e.Problem.Code = cmp.Or(e.Problem.Code, x.Response.Header.Get("x-ms-error-code"))
 		e.Problem.Cause = CauseOf(e.Problem, x.Response.Status)
+		if e.Action == event.Delete && e.Problem.Cause == event.Rejected && x.Response.Header.Get("Retry-After") != "" {
+			e.Problem.Cause = event.Busy
+		}
 		if e.Problem.Code == "" && document.Root.Exists() {
 			e.Oddity |= event.NoReason
 		}

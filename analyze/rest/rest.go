@@ -4,6 +4,7 @@ package rest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,12 +21,15 @@ func Translate(x *trace.Exchange) (event.Call, bool) {
 	document := unwrapped(httpapi.Parse(x.Response.Body))
 	document.Status = cmp.Or(document.Status, document.State)
 	e := httpapi.Event(x, &document, resource)
-	if e.Action == event.Read && document.Root.Get("done").Type == gjson.False {
+	switch running := document.Root.Get("done").Type == gjson.False; {
+	case e.Action == event.Delete && e.Answer == event.OK && (running || httpapi.StateOf(document.Status) == event.Deleting):
+		e.Progress, e.State = event.Running, event.Deleting
+	case e.Action == event.Read && running:
 		e.Progress = event.Running
-	} else if e.State == event.Gone && e.Progress == event.Running {
+	case e.State == event.Gone && e.Progress == event.Running:
 		e.Progress = event.Succeeded // an operation can end in a word such as "deleted"
 	}
-	if e.State == event.Live && !showsItself(&document, resource.IDs[0]) {
+	if e.State == event.Live && (!showsItself(&document, resource.IDs[0]) || isRetired(document.Status)) {
 		e.State = event.Unknown
 		e.Oddity &^= event.EmptyBody
 	}
@@ -52,4 +56,10 @@ func showsItself(document *httpapi.Document, name string) bool {
 		return false
 	}
 	return httpapi.Field(document.Root, "id", "uuid", "uid").Exists() || strings.EqualFold(httpapi.Field(document.Root, "name").Str, name)
+}
+
+// isRetired recognises the states in which some APIs keep a record of what was deleted, and others a resource
+// that is merely switched off.
+func isRetired(word string) bool {
+	return slices.Contains([]string{"inactive", "disabled", "deactivated", "revoked", "expired", "closed", "canceled", "cancelled"}, strings.ToLower(word))
 }
