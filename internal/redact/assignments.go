@@ -28,6 +28,8 @@ func (s *scrubber) assignment(start, end int) int {
 		return 0
 	case hasAnyPrefix(value, "arn:", "crn:", "/subscriptions/", "https://login.", "AWS4-", "Bearer ", "Basic ", "token "):
 		return 0 // a reference to the secret, or something for another finder
+	case hasAnyPrefix(value, "N'", "(*string)"), strings.EqualFold(name, "key") && roleOf(value[:span(value, 0, wordByte)]) == credential:
+		return 0 // the secret comes later, and followHints finds it
 	case quote != "":
 		return s.mask(from, closingQuote(text, from, quote))
 	case sign == ':' && !quotedName:
@@ -97,12 +99,18 @@ func closingQuote(text string, from int, quote string) int {
 func valueEnd(text string, at int, sign byte) int {
 	for ; at < len(text); at++ {
 		c := text[at]
-		if is(c, delimiter) || c == ';' || c == '&' || c == '\\' || sign == '%' && strings.HasPrefix(text[at:], "%26") ||
+		if is(c, delimiter) || c == ';' || c == '&' && startsParameter(text[at+1:]) || c == '\\' || sign == '%' && strings.HasPrefix(text[at:], "%26") ||
 			(c == ',' || c == '}' || c == ')') && (at+1 == len(text) || is(text[at+1], delimiter)) {
 			break
 		}
 	}
 	return at
+}
+
+// startsParameter reports whether an ampersand before text ends a value, and is not just part of a password.
+func startsParameter(text string) bool {
+	end := span(text, 0, wordByte)
+	return end == len(text) && end < 4 || end < len(text) && (text[end] == '=' || text[end] == ';')
 }
 
 // connectionValueEnd reads a value in a connection string, where blanks do not end it and braces quote it.

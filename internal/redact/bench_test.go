@@ -67,7 +67,7 @@ func BenchmarkCleanText(b *testing.B) {
 
 // BenchmarkRepeats shows that no way of repeating a trigger makes the time grow faster than the text.
 func BenchmarkRepeats(b *testing.B) {
-	for _, unit := range []string{"a/", "a://", "a?b=", "a?b", "eyJa.", "token:", ":token:", "token ", "token='", "Bearer ", "-----BEGIN ", `\`, "%25", "1", "1.", "a@", "a'", "token=arn:"} {
+	for _, unit := range []string{"a/", "a://", "a?b=", "a?b", "eyJa.", "token:", ":token:", "token ", "token='", "Bearer ", "-----BEGIN ", `\`, "%25", "1", "1.", "a@", "a'", "token=arn:", `"a":"`, "value '", "password a:", "/providers"} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -21,11 +21,9 @@ func unescaped(original string) plainText {
 	plain := plainText{original: original}
 	s := splicer{text: original}
 	for i, shrunk := 0, 0; ; {
-		next := strings.IndexAny(original[i:], `%\&`)
-		if next < 0 {
+		if i = until(original, i, escapeStart); i == len(original) {
 			break
 		}
-		i += next
 		c, length := escapeAt(original[i:])
 		if c != 0 {
 			s.replace(i, i+length, string([]byte{c}))

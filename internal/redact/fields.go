@@ -58,7 +58,7 @@ func (r *redactor) reset() {
 func (r *redactor) member(parent place, name string) (place, string) {
 	at := place{name: name, role: roleOf(name), around: parent.zone, depth: min(parent.depth+1, 8)}
 	at.own = parent.depth == 0 || parent.depth == 1 && parent.listed
-	if parent.role == message && at.role == pairValue {
+	if at.role == pairValue && strings.EqualFold(parent.name, "message") {
 		at.role = message // OData's {"lang": "en", "value": "..."}
 	}
 	if r.call != nil {
@@ -68,6 +68,9 @@ func (r *redactor) member(parent place, name string) (place, string) {
 	}
 	if len(name) >= shortestToken && !all(name, letter) {
 		name = identifier(name)
+	}
+	if isOpaque(name) {
+		name = Text(name)
 	}
 	return at, name
 }
@@ -125,7 +128,7 @@ func (r *redactor) keep(at place, text string) (string, bool) {
 	switch {
 	case at.zone == inSecret && r.content == secrets && at.own && (at.role == ownID || at.role == link) && isURL(text):
 		return r.url(text), true
-	case at.depth == 2 && r.host == hosts.Other && r.call == nil && !r.inRequest && r.describesWrapped(at, text):
+	case at.depth == 2 && r.unknownAPI && !r.inRequest && r.describesWrapped(at, text):
 		return identifier(text), true
 	case at.zone >= inFreeForm, at.zone == inSettings && !isResourceID(text):
 		return "", false
@@ -135,12 +138,31 @@ func (r *redactor) keep(at place, text string) (string, bool) {
 		return text, true
 	case at.role == link && isURL(text) && (at.own || !strings.EqualFold(at.name, "url")), at.role == ownID && isURL(text) && r.call == nil:
 		return r.url(text), true
+	case at.around == ordinary && (at.role == code || at.role == reason || at.role == message) && couldBeShortSecret(text):
+		return "", false
 	case r.isSentence(at):
 		return r.prose(text), true
 	case r.fitsRole(at, text):
-		return identifier(text), true
+		return r.named(at, text), true
 	}
 	return "", false
+}
+
+// named returns a value that stays for its field's name, which may be all that is innocent about it.
+// It may look random only where ids are known to.
+func (r *redactor) named(at place, text string) string {
+	switch {
+	case len(text) < shortestRandomRun && all(text, letter):
+		return text
+	case at.role == requestID && (at.depth <= 2 || at.zone == inError || r.call != nil),
+		at.role == ownID && at.own && (r.host != hosts.ARM && !r.unknownAPI || strings.HasSuffix(r.path, "/"+text)):
+		return identifier(text)
+	case r.unknownAPI && isGenerated(text):
+		return tagged(text, nil)
+	case at.role != code && couldBeShortSecret(text) && r.call == nil && !strings.Contains(r.path, text) && !strings.HasPrefix(text, "IBMid-"):
+		return trace.Mask
+	}
+	return Text(text)
 }
 
 // describesWrapped reports whether a value tells what became of a resource that an API wraps in a field
@@ -195,8 +217,8 @@ func (r *redactor) keepsID(at place, text string) bool {
 		return true
 	case r.host == hosts.IBM, r.host == hosts.SignIn: // IBM's sign-in host also serves its IAM API
 		return (at.own || at.name == "id") && isCode(text)
-	case r.host == hosts.Other:
-		return isGeneratedID(text)
+	case r.unknownAPI:
+		return false
 	}
 	// Azure refers to resources by ARM id. Of its other ids, only those stay that a report can disguise.
 	switch at.name {

@@ -62,13 +62,14 @@ var (
 		count:    `count`,
 		settings: `properties attributes overrides`,
 		freeForm: `tags labels annotations variables vars environment appsettings parameters params arguments headers
-			outputs inputs payload script usermetadata custommetadata customproperties`,
+			outputs inputs payload script usermetadata custommetadata customproperties stringdata`,
 		credential: `password passwords passwd passphrase passcode secret secrets token tokens credential credentials
 			signature connectionstring connectionstrings cookie authorization assertion secretstring secretbinary
 			secretvalue secrettext keymaterial userdata customdata kubeconfig kubeconfigs protectedsettings securevalue
 			apikey accesskey accountkey privatekey secretkey sharedkey primarykey secondarykey masterkey authkey
 			subscriptionkey functionskey encryptionkey signingkey customerkey licensekey instrumentationkey storagekey
-			adminkey clientkey appkey sessionkey sshkey accesskeyid externalid _pwd _pass _key`,
+			adminkey clientkey appkey sessionkey sshkey accesskeyid externalid sessionid
+			_pwd _pass _key`,
 	}
 )
 

@@ -39,6 +39,9 @@ func Exchange(x *trace.Exchange, level Level) *trace.Exchange {
 
 	r.inRequest = true
 	out.Request.URL = r.url(x.Request.URL)
+	if r.unknownAPI {
+		r.forgetPath(out.Request.URL)
+	}
 	out.Request.Header = r.header(fields[:sent:sent], x.Request.Header)
 	out.Request.Body = r.body(x.Request.Body, x.Request.Header, false)
 
@@ -53,8 +56,13 @@ func Exchange(x *trace.Exchange, level Level) *trace.Exchange {
 func Run(run trace.Run) trace.Run {
 	run = rewriteRun(run, Text, identifier)
 	for i := range run.Terraform {
-		if event := &run.Terraform[i]; event.ID != "" && hasSecretID(event.Address) {
+		switch event := &run.Terraform[i]; {
+		case event.ID != "" && hasSecretID(event.Address):
 			event.ID = trace.Mask
+		case isGenerated(event.ID) && mayBeItsOwnID(event.Address):
+			event.ID = tagged(event.ID, nil)
+		default:
+			event.ID = Text(event.ID)
 		}
 	}
 	return run
@@ -76,6 +84,12 @@ func rewriteRun(run trace.Run, prose, name func(string) string) trace.Run {
 		run.Versions[i] = trace.Version{Name: name(v.Name), Version: name(v.Version)}
 	}
 	return run
+}
+
+// mayBeItsOwnID reports whether the resource at a Terraform address is a credential, of a provider whose
+// ids we do not know.
+func mayBeItsOwnID(address string) bool {
+	return containsAny(address, "_token.", "_api_key.", "_apikey.", "_session.") && !containsAny(address, "aws_", "awscc_", "azurerm_", "ibm_")
 }
 
 // hasSecretID reports whether the resource at a Terraform address uses a generated secret as its id.

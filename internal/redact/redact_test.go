@@ -89,6 +89,9 @@ var replies = []struct {
 	{"failed job", "GET https://h/jobs/1", 200, `{"description":"in use","status":"failed"}`},
 	{"script output", site, 200, `{"properties":{"instanceView":{"statuses":[{"message":"«x»"}]},"awsExternalId":"‹` + guid + `›"}}`},
 	{"settings", site, 200, `{"properties":{"networkProperties":{"subnetId":"` + siteID + `","status":"«x»"}}}`},
+	{"innocent names", site, 200, `{"properties":{"a":{"reason":"«` + shortKey + `»","state":{"name":"‹` + shortKey + `›"}},"stringData":{"type":"«x»"}}}`},
+	{"references of an unknown API", "GET https://h/things/a", 200, `{"roleId":"«` + guid + `»","sessionId":"‹` + hexKey + `›"}`},
+	{"refused value", "DELETE https://eu-de.iaas.cloud.ibm.com/v1/vpcs/a", 400, `{"errors":[{"target":{"name":"psk","value":"‹x›"}}]}`},
 	{"blank", site, 200, " \n"},
 }
 

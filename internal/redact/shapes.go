@@ -25,6 +25,9 @@ const (
 	space
 	tokenStart // can start a credential that its prefix gives away
 	delimiter  // ends a URL or an unquoted value
+	symbol     // is in passwords, and in no names
+	escapeStart
+	punctuation // parts the words of a sentence, a path or a document
 
 	letter       = lower | upper
 	alphanumeric = letter | digit
@@ -36,7 +39,8 @@ const (
 var byteClasses = func() (table [256]byteClass) {
 	for class, members := range map[byteClass]string{
 		lower: "abcdefghijklmnopqrstuvwxyz", upper: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", digit: "0123456789",
-		hexLetter: "abcdefABCDEF", joiner: "-_", base64Extra: "+/", space: " ", tokenStart: "Adegnrsx", delimiter: " \t\r\n\"'`<>",
+		hexLetter: "abcdefABCDEF", joiner: "-_", base64Extra: "+/", space: " ", tokenStart: "Adegknrsx",
+		symbol: "!#$^*@", escapeStart: `%\&`, punctuation: `=:,;(){}[]/\&|?`, delimiter: " \t\r\n\"'`<>",
 	} {
 		for _, c := range []byte(members) {
 			table[c] |= class
@@ -69,6 +73,10 @@ func has(text string, class byteClass) bool { return until(text, 0, class) < len
 
 func hasPrefixFold(text, prefix string) bool {
 	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+func hasSuffixFold(text, suffix string) bool {
+	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
@@ -116,7 +124,7 @@ func isGeneratedID(value string) bool {
 
 // isWord reports whether a value could be one of an enumeration, such as "shutting-down" or "in progress".
 func isWord(value string) bool {
-	return len(value) <= 80 && all(value, letter|joiner|space) || len(value) <= 5 && all(value, digit)
+	return len(value) <= 80 && all(value, letter|joiner|space) && !isOpaque(value) || len(value) <= 5 && all(value, digit)
 }
 
 // isCode reports whether a value could be an error code, a type or a version.

@@ -27,36 +27,51 @@ type sighting struct {
 // together with other text, as in a bucket's name.
 func sightings(text string) iter.Seq[sighting] {
 	return func(yield func(sighting) bool) {
-		var hexEnd, digitEnd, mailboxEnd int
-		for i := range len(text) {
-			if !is(text[i], alphanumeric) {
-				continue
-			}
-			hexEnd, digitEnd = span(text, max(i, hexEnd), hexDigit), span(text, max(i, digitEnd), digit)
+		mailboxEnd := 0
+		if !strings.Contains(text, "@") {
+			mailboxEnd = len(text)
+		}
+		for start := until(text, 0, alphanumeric); start < len(text); {
+			end := span(text, start, alphanumeric)
 			var seen sighting
-			if i >= mailboxEnd {
-				seen, mailboxEnd = emailAt(text, i)
+			if start >= mailboxEnd {
+				seen, mailboxEnd = emailAt(text, start)
 			}
-			if seen.key == "" && (i == 0 || !is(text[i-1], alphanumeric)) {
-				seen = wordAt(text, i)
+			if seen.key == "" {
+				seen = wordAt(text, start)
 			}
-			if seen.key != "" && !yield(seen) {
+			if seen.key != "" && !yield(seen) || !idsIn(text, start, end, yield) {
 				return
 			}
-			if hexEnd-i == 8 && i+guidLength <= len(text) {
-				if guid := strings.ReplaceAll(text[i:i+guidLength], "_", "-"); isGUID(guid) &&
-					!yield(sighting{start: i, end: i + guidLength, key: strings.ToLower(strings.ReplaceAll(guid, "-", ""))}) {
-					return
-				}
-			}
-			if hexEnd-i >= hexIDLength && !yield(sighting{start: i, end: i + hexIDLength, key: strings.ToLower(text[i : i+hexIDLength])}) {
-				return
-			}
-			if digitEnd-i >= awsAccountLength && !yield(sighting{start: i, end: i + awsAccountLength, key: text[i : i+awsAccountLength]}) {
-				return
-			}
+			start = until(text, end, alphanumeric)
 		}
 	}
+}
+
+// idsIn yields all that starts in a word and has the shape of an id, and reports whether to go on.
+func idsIn(text string, start, end int, yield func(sighting) bool) bool {
+	const guidStart = 8
+	var hexEnd, digitEnd int
+	for i := start; i+guidStart <= end; i++ {
+		if hexEnd = span(text, max(i, hexEnd), hexDigit); hexEnd-i < guidStart {
+			i = hexEnd
+			continue
+		}
+		if hexEnd-i == guidStart && i+guidLength <= len(text) {
+			if guid := strings.ReplaceAll(text[i:i+guidLength], "_", "-"); isGUID(guid) &&
+				!yield(sighting{start: i, end: i + guidLength, key: strings.ToLower(guid[:8] + guid[9:13] + guid[14:18] + guid[19:23] + guid[24:])}) {
+				return false
+			}
+		}
+		if hexEnd-i >= hexIDLength && !yield(sighting{start: i, end: i + hexIDLength, key: strings.ToLower(text[i : i+hexIDLength])}) {
+			return false
+		}
+		digitEnd = span(text, max(i, digitEnd), digit)
+		if digitEnd-i >= awsAccountLength && !yield(sighting{start: i, end: i + awsAccountLength, key: text[i : i+awsAccountLength]}) {
+			return false
+		}
+	}
+	return true
 }
 
 // emailAt also says where the next address could start.
@@ -88,7 +103,7 @@ func wordAt(text string, start int) sighting {
 	switch rest := text[start:]; {
 	case is(rest[0], digit):
 		return addressAt(text, start)
-	case hasPrefixFold(rest, "IBMid-"):
+	case rest[0]|0x20 == 'i' && hasPrefixFold(rest, "IBMid-"):
 		start += len("IBMid-")
 		if end := span(text, start, alphanumeric); end-start >= 6 && end-start <= 20 {
 			return sighting{start, end, strings.ToLower(text[start:end]), Principal}
@@ -165,19 +180,26 @@ func labelledAs(text string, seen sighting, directory bool) Identity {
 		return ""
 	}
 	label := labelBefore(text, seen.start)
-	noun := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(label, "s"), "id"), "gu")
+	noun := label
+	for _, ending := range [...]string{"eq", "s", "identifier", "id", "gu", "the", "with"} { // tenants, tenant with id, tenantId eq
+		noun = strings.TrimSuffix(noun, ending)
+	}
+	isGUID := seen.end-seen.start == guidLength
 	switch {
-	case hasAnySuffix(noun, "subscription", "subscriptionidentifier"):
+	case strings.HasSuffix(noun, "subscription"):
 		return Subscription
 	case hasAnySuffix(noun, "tenant", "directory", "organization", "managementgroup", "stswindowsnet", "loginwindowsnet", "microsoftonlinecom", "microsoftonlineu", "loginchinacloudapicn"),
 		hasAnySuffix(before, "tid=", `"tid":"`):
 		return Tenant
-	case hasAnySuffix(before, ":a/", "<ID>"), strings.HasSuffix(noun, "account") && seen.end-seen.start == hexIDLength:
+	case hasAnySuffix(before, ":a/", "<ID>"), strings.HasSuffix(noun, "account") && !isGUID,
+		hasAnySuffix(label, "billingaccounts", "enrollmentaccounts"),
+		len(before) > guidLength && hasAnySuffix(before[:len(before)-guidLength-1], "billingAccounts/"): // the second half of its name
 		return Account
 	case hasAnySuffix(noun, "principal", "object", "client", "application", "user", "owner", "caller", "iamservice", "iamprofile"),
-		hasAnySuffix(label, "appid", "createdby", "modifiedby", "updatedby", "deletedby", "serviceidsserviceid", "serviceidserviceid"),
+		isGUID && hasAnySuffix(noun, "identity", "member", "assignee", "group") && !hasAnySuffix(noun, "resourcegroup", "securitygroup"),
+		hasAnySuffix(label, "assignedto", "appid", "createdby", "modifiedby", "updatedby", "deletedby", "serviceidsserviceid", "serviceidserviceid"),
 		hasAnySuffix(before, "oid=", `"oid":"`, `"sid":"`, "ServiceId-"),
-		directory && !hasAnySuffix(label, "requestid", "correlationid") && (strings.HasSuffix(label, "id") || strings.HasSuffix(before, "/")):
+		directory && !hasAnySuffix(label, "requestid", "correlationid") && (strings.HasSuffix(label, "id") || hasAnySuffix(before, "/", "'")):
 		return Principal
 	}
 	return ""

@@ -75,13 +75,18 @@ func (s *StandIns) LearnRun(run trace.Run) {
 		return text
 	}
 	rewriteRun(run, learn, learn)
+	for _, event := range run.Terraform {
+		if strings.Contains(event.Address, "azuread_") {
+			s.learn("id", event.ID, true)
+		}
+	}
 }
 
 // Exchange returns a copy of a redacted exchange, with stand-ins.
 func (s *StandIns) Exchange(x *trace.Exchange) *trace.Exchange {
 	return rewriteExchange(x, func(name, text string) string {
 		// A version such as 4.7.2.1 is no address.
-		return s.replace(text, !hasAnySuffix(strings.ToLower(name), "user-agent", "version"))
+		return s.replace(text, !hasSuffixFold(name, "user-agent") && !hasSuffixFold(name, "version"))
 	})
 }
 
@@ -106,6 +111,9 @@ func (s *StandIns) Replaced() []Count {
 }
 
 func (s *StandIns) learn(name, text string, directory bool) {
+	if len(text) < awsAccountLength {
+		return // the shortest id that needs a label
+	}
 	if name != "" {
 		text = name + ": " + text
 	}
@@ -115,12 +123,16 @@ func (s *StandIns) learn(name, text string, directory bool) {
 		if seen.kind != "" || seen.start < previous.end {
 			continue
 		}
+		if seen.kind = s.learned[seen.key]; seen.kind != "" {
+			previous = seen
+			continue
+		}
 		seen.kind = labelledAs(plain, seen, directory)
 		if seen.kind == "" && len(previous.key) == len(seen.key) && continuesList(plain[previous.end:seen.start]) {
 			seen.kind = previous.kind
 		}
 		// Recorders put zeros in the place of every id, whatever it is.
-		if seen.kind != "" && s.learned[seen.key] == "" && strings.Trim(seen.key, "0") != "" {
+		if seen.kind != "" && strings.Trim(seen.key, "0") != "" {
 			s.learned[seen.key] = seen.kind
 		}
 		previous = seen
@@ -211,13 +223,18 @@ func spelledLike(original, standIn string) string {
 	return standIn
 }
 
-// rewriteExchange copies an exchange, passing all its text through rewrite. The name is the field's, where
-// the text itself does not show it.
+// rewriteExchange copies an exchange, passing all its text through rewrite, and shares what that leaves alone.
+// The name is the field's, where the text itself does not show it.
 func rewriteExchange(x *trace.Exchange, rewrite func(name, text string) string) *trace.Exchange {
-	header := func(fields trace.Header) trace.Header {
-		fields = slices.Clone(fields)
-		for i := range fields {
-			fields[i].Value = rewrite(fields[i].Name, fields[i].Value)
+	header := func(original trace.Header) trace.Header {
+		fields := original
+		for i, field := range original {
+			if value := rewrite(field.Name, field.Value); value != field.Value {
+				if &fields[0] == &original[0] {
+					fields = slices.Clone(original)
+				}
+				fields[i].Value = value
+			}
 		}
 		return fields
 	}

@@ -36,6 +36,12 @@ func TestStandInsLearnFromLabels(t *testing.T) {
 		{"with object id '%s' does not have authorization", guid, "1 principal id"},
 		{`{\"principalId\":\"%s\"}`, guid, "1 principal id"},
 		{`{"principalIds":["11111111-2222-4333-8444-555555555555", "%s"]}`, guid, "2 principal ids"},
+		{"the tenant with id %s", guid, "1 tenant id"},
+		{"The identity '%s' was not found", guid, "1 principal id"},
+		{"Application with identifier '%s'", guid, "1 principal id"},
+		{"$filter=principalId%%20eq%%20'%s'", guid, "1 principal id"},
+		{"$filter=assignedTo('%s')", guid, "1 principal id"},
+		{"/billingAccounts/11111111-2222-4333-8444-555555555555:%s_2019-05-31", guid, "2 account ids"},
 		{"iam-ServiceId-%s", guid, "1 principal id"},
 		{"IBMid-%s", "550004ABCD", "1 principal id"},
 		{"AROA%sWXYZ:session", "QK5B7N2MZ4TRC", "1 principal id"},
@@ -60,6 +66,17 @@ func TestStandInsLearnFromLabels(t *testing.T) {
 		if got := s.Text(text); strings.Contains(got, c.id) || fmt.Sprint(s.Replaced()) != "["+c.counted+"]" {
 			t.Errorf("%s\n got %s, counted as %v, want %s", text, got, s.Replaced(), c.counted)
 		}
+	}
+}
+
+func TestStandInsForADirectorysObjects(t *testing.T) {
+	s := redact.NewStandIns()
+	if id := s.Run(trace.Run{Terraform: []trace.TerraformEvent{{Address: "azuread_user.a", ID: guid}}}).Terraform[0].ID; id == guid {
+		t.Error("Terraform's id stayed")
+	}
+	x, s := exchange("DELETE https://graph.microsoft.com/v1.0/groups/a", "", 404, "Resource '"+guid+"' does not exist"), redact.NewStandIns()
+	if s.Learn(x); strings.Contains(s.Exchange(x).Response.Body.Text, guid) || !strings.Contains(x.Response.Body.Text, guid) {
+		t.Error("the message's id stayed, or the original changed")
 	}
 }
 

@@ -8,10 +8,15 @@ import (
 
 // Text removes the credentials that it recognises from a message, an id or a URL. Clean text is returned
 // as it is, without allocating.
-func Text(text string) string { return scrub(text, true) }
+func Text(text string) string { return untilSettled(text, readText) }
 
 // identifier is Text for what is known to be an id, which may well look random.
-func identifier(text string) string { return scrub(text, false) }
+func identifier(text string) string {
+	if len(text) < shortestToken && all(text, wordByte) || isGUID(text) {
+		return text // as most are
+	}
+	return untilSettled(text, readIdentifier)
+}
 
 // A scrubber reads text word by word. Each of its finders looks at one word and what follows it, and
 // returns where to go on if it dealt with that, or else 0.
@@ -20,14 +25,28 @@ type scrubber struct {
 	guess bool // whether looking random is enough
 }
 
-func scrub(text string, guess bool) string {
-	// A mask can complete a pattern that the secret broke, so changed text is read again.
+func readText(text string) string {
+	s := scrubber{splicer: splicer{text: text}, guess: true}
+	if s.read(); s.done == 0 {
+		return followHints(text)
+	}
+	return s.result()
+}
+
+func readIdentifier(text string) string {
+	s := scrubber{splicer: splicer{text: text}}
+	s.read()
+	return s.result()
+}
+
+// untilSettled reads changed text again, because a mask can complete a pattern that the secret broke.
+func untilSettled(text string, clean func(string) string) string {
 	for range 8 {
-		s := scrubber{splicer: splicer{text: text}, guess: guess}
-		if s.read(); s.done == 0 {
+		cleaned := clean(text)
+		if cleaned == text {
 			return text
 		}
-		text = s.result()
+		text = cleaned
 	}
 	return trace.Mask
 }

@@ -73,6 +73,9 @@ func isVendorToken(word string) bool {
 	if word[0] == 'A' {
 		return hasAnyPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
 	}
+	if len(word) >= 30 && hasAnyPrefix(word, "da2-", "dapi", "dop_v1_", "shpat_", "key-") && len(longestRun(word)) >= 26 {
+		return true // in lower case
+	}
 	return len(word) >= 24 && has(word, upper) && hasAnyPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
 		"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_")
 }
@@ -84,22 +87,4 @@ func (s *scrubber) key(start, end int) int {
 		return 0
 	}
 	return s.tag(start, len(text)-len(strings.TrimPrefix(strings.TrimPrefix(text[end:], "="), "=")))
-}
-
-// looksRandom tells base64 from names and paths, which stay with one kind of character for longer.
-func looksRandom(text string) bool {
-	changes, uppers, lowers := 0, 0, 0
-	for i := 1; i < len(text); i++ {
-		class := byteClasses[text[i]] & tokenByte
-		if class != byteClasses[text[i-1]]&tokenByte {
-			changes++
-		}
-		switch class {
-		case upper:
-			uppers++
-		case lower:
-			lowers++
-		}
-	}
-	return changes*100 >= len(text)*45 && uppers*5 >= len(text) && lowers*6 >= len(text) && !isResourceID(text)
 }

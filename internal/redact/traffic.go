@@ -26,6 +26,8 @@ type traffic struct {
 	// call is nil unless the request is to AWS, or to IBM's copy of S3.
 	call    *awsapi.Call
 	content content
+	// unknownAPI is set where nothing says what the ids look like, or that they are no credentials.
+	unknownAPI bool
 	// An opaque body is a payload or part of a token exchange.
 	opaqueRequest, opaqueReply bool
 }
@@ -40,6 +42,7 @@ func trafficOf(x *trace.Exchange) traffic {
 	default:
 		t.call = awsapi.Recognize(x)
 	}
+	t.unknownAPI = t.host == hosts.Other && t.call == nil
 	method, last := x.Request.Method, path[strings.LastIndexByte(path, '/')+1:]
 	switch {
 	case isTokenExchange(method, path, last), t.call == nil && (t.host == hosts.IBMStorage || isPayload(host, path, query)):

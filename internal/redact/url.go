@@ -3,6 +3,7 @@ package redact
 import (
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -10,7 +11,11 @@ import (
 func (r *redactor) url(url string) string {
 	rest, fragment, hasFragment := strings.Cut(url, "#")
 	address, query, hasQuery := strings.Cut(rest, "?")
-	cleanAddress, cleanQuery := identifier(address), rewritePairs(query, r.call == nil, r.parameter)
+	cleanAddress, parameter := identifier(address), r.parameter
+	if r.leadsToUnknownAPI(address) {
+		cleanAddress, parameter = untilSettled(cleanAddress, followHints), r.unknownParameter
+	}
+	cleanQuery := rewritePairs(query, r.call == nil, parameter)
 	if cleanAddress == address && cleanQuery == query && !hasFragment {
 		return url
 	}
@@ -21,6 +26,36 @@ func (r *redactor) url(url string) string {
 		cleanAddress += "#" + r.parameter("fragment", fragment)
 	}
 	return cleanAddress
+}
+
+// leadsToUnknownAPI goes by the URL's own host, so that a link and the request that follows it come out alike.
+func (r *redactor) leadsToUnknownAPI(address string) bool {
+	if r.inRequest || r.call != nil {
+		return r.unknownAPI
+	}
+	host, _, _ := trace.SplitURL(address)
+	return host == "" && r.unknownAPI || host != "" && hosts.Of(host) == hosts.Other
+}
+
+// forgetPath treats the segments that the request's URL lost as secrets that the reply may repeat.
+func (r *redactor) forgetPath(cleanURL string) {
+	if _, clean, _ := trace.SplitURL(cleanURL); clean != r.path {
+		for segment := range strings.SplitSeq(r.path, "/") {
+			if len(segment) >= shortestRandomRun && !strings.Contains(clean, segment) {
+				r.sent(unescape(segment), true)
+			}
+		}
+		r.path = clean
+	}
+}
+
+// unknownParameter does not trust a name such as id or state with a value that could be a key.
+func (r *redactor) unknownParameter(name, value string) string {
+	if isGenerated(value) && !isSignature(name) {
+		r.sent(value, isSecretName(name))
+		return tagged(strings.ToLower(value), processKey())
+	}
+	return r.parameter(name, value)
 }
 
 // parameter tags the values that it removes, because one of them may be all that tells two operations or
@@ -56,7 +91,7 @@ func keepParameter(name, value string) (string, bool) {
 	switch string(fold(buffer[:0], strings.TrimPrefix(name, "$"))) {
 	case "":
 		// A subresource, such as ?policy.
-		return value, len(value) <= 32 && all(value, letter|joiner) && has(value, lower)
+		return value, len(value) <= 32 && all(value, letter|joiner) && has(value, lower) && !isOpaque(value)
 	case "api-version", "version", "action", "operation", "x-id", "generation", "comp", "restype", "resource", "list-type",
 		"filter", "expand", "select", "orderby", "top", "skip", "search", "prefix", "delimiter", "include", "sort",
 		"limit", "offset", "page", "per_page", "maxresults", "maxpagesize", "max-keys", "encoding-type",
