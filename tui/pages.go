@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
 	"github.com/deletetrace/deletetrace/tui/internal/model"
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
@@ -182,9 +183,9 @@ func (w *window) drawEmpty(area image.Rectangle, total int) {
 	run := w.browser.Run
 	paragraphs := []string{"Nothing matches the filter. Esc clears it."}
 	if total == 0 {
-		first := "No deletes in " + plural(len(run.Calls), "exchange") + "."
+		first := "No deletes in " + printable.Count(len(run.Calls), "exchange") + "."
 		if run.Run.Live {
-			first = "Waiting for the first delete; " + plural(len(run.Calls), "exchange") + " so far."
+			first = "Waiting for the first delete; " + printable.Count(len(run.Calls), "exchange") + " so far."
 		}
 		if len(run.Calls) > 0 {
 			first += " Press 3 to see all traffic."

@@ -9,6 +9,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
 
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/tui/internal/model"
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
 )
@@ -61,7 +62,7 @@ func (w *window) drawHeader(area image.Rectangle) {
 	}
 	var signs styled.Line
 	if notes := len(w.browser.Run.Notes); notes > 0 {
-		signs = append(signs, styled.Accent.Of("  i "), styled.Warning.Of(plural(notes, "note")))
+		signs = append(signs, styled.Accent.Of("  i "), styled.Warning.Of(printable.Count(notes, "note")))
 	}
 	if w.browser.Run.Run.Live {
 		signs = append(signs, styled.Good.Of("  ● live"))
@@ -107,11 +108,4 @@ func (w *window) drawPrompt(area image.Rectangle) {
 	}
 	w.prompt.SetRect(area.Min.X, area.Min.Y, area.Dx(), area.Dy())
 	w.prompt.Draw(w.screen)
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

@@ -16,7 +16,7 @@ type diagram struct {
 // An arrow is a row of a timeline: a request to one lane, and its answer.
 type arrow struct {
 	timeline.Row
-	Time string
+	Time, Repeats string
 	// Lane counts from 1. Other is set when it is a related resource's.
 	Lane  int
 	Other bool
@@ -40,7 +40,7 @@ func (pen *illustrator) draw(s *analyze.Sequence) (d diagram, elsewhere []transc
 		d.Lanes = append(d.Lanes, party.Title())
 		own := len(d.Lanes)
 		for _, row := range pen.timeline(party) {
-			a := arrow{Row: row, Time: pen.offset(row.At + party.Start - s.Start), Lane: own, Other: party != s}
+			a := arrow{Row: row, Time: pen.offset(row.At + party.Start - s.Start), Repeats: pen.repeats(row, s), Lane: own, Other: party != s}
 			if row.Role == analyze.RolePoll && party == s {
 				d.Lanes, a.Lane = append(d.Lanes[:1], "its operation"), 2
 			}

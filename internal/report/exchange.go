@@ -11,6 +11,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/internal/pretty"
+	"github.com/deletetrace/deletetrace/internal/receipt"
 	"github.com/deletetrace/deletetrace/internal/timeline"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -63,7 +64,8 @@ func messageText(firstLine string, header trace.Header, body trace.Body, bodyLim
 			text += "\n\n(shortened here; the report's HAR holds the rest)"
 		}
 	}
-	if body.Loss != trace.NoLoss {
+	// Stand-ins alone also mark a body as masked.
+	if body.Loss != trace.NoLoss && (body.Loss != trace.Masked || strings.Contains(body.Text, trace.Mask)) {
 		text += "\n\n(" + pretty.Loss(body) + ")"
 	}
 	return text
@@ -95,45 +97,21 @@ func decisive(s *analyze.Sequence) []int {
 	return numbers
 }
 
-// A receipt holds what a service's support needs to find an exchange in its own logs.
-type receipt struct {
+// A lookup holds what a service's support needs to find an exchange in its own logs.
+type lookup struct {
 	Number                         int
 	Time, RequestID, CorrelationID string
 }
 
-func (r *Report) receipts(s *analyze.Sequence) (all []receipt) {
+func (r *Report) receipts(s *analyze.Sequence) (all []lookup) {
 	for _, number := range decisive(s) {
 		e := r.exchange(number)
-		request := cmp.Or(headerOf(e, "X-Ms-Request-Id", "X-Amzn-Requestid", "X-Amz-Request-Id", "X-Request-Id", "Request-Id", "X-Clv-Request-Id"), idInBody(e.Response.Body.Text))
-		correlation := headerOf(e, "X-Ms-Correlation-Request-Id", "Transaction-Id", "X-Correlation-Id", "X-Amz-Id-2", "Client-Request-Id")
+		request, correlation := receipt.RequestID(e), receipt.CorrelationID(e)
 		if request != "" || correlation != "" {
-			all = append(all, receipt{number, utc(e.Start), clip(request, 120), clip(correlation, 120)})
+			all = append(all, lookup{number, utc(e.Start), clip(request, 120), clip(correlation, 120)})
 		}
 	}
 	return all
-}
-
-// headerOf returns the first of the named fields that the response has, or else the request.
-func headerOf(e *trace.Exchange, names ...string) string {
-	for _, header := range [...]trace.Header{e.Response.Header, e.Request.Header} {
-		for _, name := range names {
-			if value := header.Get(name); value != "" && value != trace.Mask {
-				return value
-			}
-		}
-	}
-	return ""
-}
-
-// idInBody finds the request id where AWS's XML services and IBM's errors put it.
-func idInBody(body string) string {
-	for _, tag := range [...]string{"<RequestID>", "<RequestId>", "<requestId>"} {
-		if _, rest, found := strings.Cut(body, tag); found {
-			id, _, _ := strings.Cut(rest, "<")
-			return id
-		}
-	}
-	return cmp.Or(gjson.Get(body, "trace").Str, gjson.Get(body, "incidentID").Str)
 }
 
 // region falls back on the resource's own word, since ARM's URLs name none.
@@ -146,7 +124,7 @@ func (r *Report) region(s *analyze.Sequence) string {
 		if location := gjson.Get(e.Response.Body.Text, "location").Str; location != "" && location != trace.Mask {
 			return location
 		}
-		if _, rest, found := strings.Cut(headerOf(e, "Azure-AsyncOperation", "Location"), "/locations/"); found {
+		if _, rest, found := strings.Cut(cmp.Or(e.Response.Header.Get("Azure-AsyncOperation"), e.Response.Header.Get("Location")), "/locations/"); found {
 			region, _, _ := strings.Cut(rest, "/")
 			return region
 		}

@@ -68,7 +68,7 @@ type section struct {
 	Diagram  diagram
 	// Elsewhere holds the decisive exchanges that are not in the diagram.
 	Elsewhere []transcript
-	Receipts  []receipt
+	Receipts  []lookup
 }
 
 // writeHTML writes a page that has no scripts and loads nothing.

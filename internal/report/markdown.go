@@ -50,9 +50,13 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 func (r *Report) markdownDelete(s *analyze.Sequence, room int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s %s: %s\n\n", timeline.Mark(s), code(clip(s.Title(), 200)), r.standing(s))
-	for _, finding := range s.Findings {
+	for i, finding := range s.Findings {
+		if len(s.Findings) > 1 {
+			fmt.Fprintf(&out, "### %d. %s\n\n", i+1, sentenceCase(finding.Rule))
+		}
 		r.markdownFinding(&out, s, finding)
 	}
+	out.WriteString("### The delete\n\n")
 	markdownFacts(&out, r.deleteFacts(s))
 	r.markdownTimeline(&out, "Timeline", s, s)
 	for _, related := range relatedTo(s) {
@@ -120,8 +124,8 @@ func (r *Report) markdownTimeline(out *strings.Builder, heading string, s, origi
 			continue
 		}
 		answer := clip(row.Answer, 100)
-		if len(row.Exchanges) > 1 {
-			answer += fmt.Sprintf("  ×%d", len(row.Exchanges))
+		if repeats := r.repeats(row, origin); repeats != "" {
+			answer += "  " + repeats
 		}
 		if row.Probe {
 			answer += "  (probe)"

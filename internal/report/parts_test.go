@@ -26,13 +26,13 @@ func TestMarkdownSaysWhatAMaintainerAsks(t *testing.T) {
 	for scenario, patterns := range map[string][]string{
 		"ghost-200": {
 			`^# \w.*azurerm_chaos_studio_experiment.example.*Microsoft.Chaos`, `\*\*Expected:\*\* \w`, `\*\*Actual:\*\* \w`,
-			`\*\*Basis:\*\* .* <https://`, `Where to file:\*\* With Azure`, `GET .* ×1\d\d  ← `, "\\| Region \\| `\\w+` ", "API version \\| `20",
+			`\*\*Basis:\*\* .* <https://`, `Where to file:\*\* With Azure`, `GET .* ×1\d\d, until 30m00s  ← `, "\\| Region \\| `\\w+` ", "API version \\| `20",
 			"\\| \\d+ \\| `20[-0-9T:.]+Z` \\| `[-0-9a-f]{36}` \\| `[-0-9a-f]{36}` ", "```http\nDELETE https://management.azure.com/", `\(empty body\)`,
 			"terraform-provider-azurerm \\| `\\d", "deletetrace \\| `v1.2.3`",
 		},
 		"gateway-race":       {`Where to file:\*\* Nowhere`, "### Meanwhile, `aws_eip", "depends_on"},
 		"certificate-in-use": {`Where to file:\*\* With AWS`, "\\| \\d+ \\| `20[-0-9T:.]+Z` \\| `[-0-9a-f]{36}` "},
-		"group-not-empty":    {`Where to file:\*\* With IBM Cloud`, "NOT_EMPTY"},
+		"group-not-empty":    {`Where to file:\*\* With IBM Cloud`, "NOT_EMPTY", "### 1. Wrong status class", "### 2. "},
 	} {
 		text := markdown(t, capture(scenario))
 		for _, pattern := range patterns {
@@ -105,6 +105,22 @@ func TestHostileTextStaysText(t *testing.T) {
 				t.Errorf("the page holds %s=%q", attribute.Key, attribute.Val)
 			}
 		}
+	}
+}
+
+func TestABlockersStepIsToldOnceAndAsItsOwn(t *testing.T) {
+	_, r := build(capture("certificate-in-use"), report.Options{})
+	all := parts(zipOf(t, r))
+	timelines, _, _ := strings.Cut(all["report.md"], "### Request ids")
+	if own, other, _ := strings.Cut(timelines, "### Meanwhile"); strings.Contains(own, "DeleteLoadBalancer") || !strings.Contains(other, "DeleteLoadBalancer") {
+		t.Error(timelines)
+	}
+	first, _, _ := strings.Cut(all["report.html"], "Ids and times")
+	if arrows := strings.Count(first, "<b>elb DeleteLoadBalancer</b>"); arrows != 1 {
+		t.Errorf("%d arrows for one request", arrows)
+	}
+	if strings.Contains(markdown(t, capture("ghost-200")), "(masked") {
+		t.Error("a body is called masked, though it only has stand-ins")
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/internal/timeline"
 	"github.com/deletetrace/deletetrace/trace"
@@ -191,7 +192,7 @@ func (r *Report) exchange(number int) *trace.Exchange {
 
 // Contents says how much the report holds, such as "1 delete, 184 exchanges".
 func (r *Report) Contents() string {
-	return count(len(r.result.Sequences), "delete") + ", " + count(len(r.exchanges), "exchange")
+	return printable.Count(len(r.result.Sequences), "delete") + ", " + printable.Count(len(r.exchanges), "exchange")
 }
 
 // Warning is a sentence for the user when the report is not quite what they asked for, or "".

@@ -2,18 +2,20 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/timeline"
 )
 
 // slowAnswer is the wait from which a row says how long its answer took. A race can hang on it.
 const slowAnswer = 3 * time.Second
 
-// rows returns a delete's timeline in about limit rows.
+// rows returns a delete's own steps in about limit rows. Related deletes get timelines of their own.
 func (r *Report) rows(s *analyze.Sequence, limit int) []timeline.Row {
-	rows := fewRows(timeline.Rows(r.result, s), limit)
+	rows := fewRows(slices.DeleteFunc(timeline.Rows(r.result, s), func(row timeline.Row) bool { return row.Related }), limit)
 	for i, row := range rows {
 		if len(row.Exchanges) != 1 {
 			continue
@@ -23,6 +25,18 @@ func (r *Report) rows(s *analyze.Sequence, limit int) []timeline.Row {
 		}
 	}
 	return rows
+}
+
+// repeats says how often a folded row came, and until when on the clock of origin: "×179, until 30m00s".
+func (r *Report) repeats(row timeline.Row, origin *analyze.Sequence) string {
+	if len(row.Exchanges) < 2 {
+		return ""
+	}
+	times := "×" + strconv.Itoa(len(row.Exchanges))
+	if last := r.offset(r.result.Calls[row.Exchanges[len(row.Exchanges)-1]-1].Start - origin.Start); last != "" {
+		return times + ", until " + last
+	}
+	return times
 }
 
 // fewRows keeps a long timeline's start, end and evidence. A row without exchanges marks each gap.
@@ -38,7 +52,7 @@ func fewRows(rows []timeline.Row, limit int) (kept []timeline.Row) {
 			evidence++
 		}
 		if skipped > 0 {
-			kept, skipped = append(kept, timeline.Row{Target: count(skipped, "more exchange")}), 0
+			kept, skipped = append(kept, timeline.Row{Target: printable.Count(skipped, "more exchange")}), 0
 		}
 		kept = append(kept, row)
 	}

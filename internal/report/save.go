@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/deletetrace/deletetrace/internal/atomicfile"
 	"github.com/deletetrace/deletetrace/internal/har"
 	"github.com/deletetrace/deletetrace/internal/verdict"
@@ -95,6 +97,7 @@ func writerFor(path string) (writeFunc, error) {
 
 func (r *Report) writeZip(w io.Writer) error {
 	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.DefaultCompression) })
 	for _, part := range []struct {
 		name  string
 		write writeFunc

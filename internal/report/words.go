@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,13 +22,13 @@ func (r *Report) title() string {
 	}
 	worst := r.picked[0]
 	if len(worst.Findings) == 0 && len(r.picked) > 1 {
-		return count(len(r.picked), "delete") + " without findings"
+		return printable.Count(len(r.picked), "delete") + " without findings"
 	}
 	what := timeline.Outcome(worst)
 	if len(worst.Findings) > 0 {
-		what = strings.ReplaceAll(worst.Findings[0].Rule, "-", " ")
+		what = worst.Findings[0].Rule
 	}
-	title := strings.ToUpper(what[:1]) + what[1:] + ": " + clip(worst.Title(), 120)
+	title := sentenceCase(what) + ": " + clip(worst.Title(), 120)
 	if worst.API.Service != "" {
 		title += " (" + clip(worst.API.Service, 60) + ")"
 	}
@@ -37,6 +36,11 @@ func (r *Report) title() string {
 		title += ", and other deletes"
 	}
 	return title
+}
+
+// sentenceCase makes a heading of a rule's name.
+func sentenceCase(name string) string {
+	return strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "-", " ")
 }
 
 // runFacts describes the run as a whole.
@@ -174,13 +178,6 @@ func utc(t time.Time) string {
 		return ""
 	}
 	return t.UTC().Format("2006-01-02T15:04:05.000Z")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // clip returns recorded text as one printable line of about limit bytes at most.

@@ -1,8 +1,12 @@
 package model
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/deletetrace/deletetrace/internal/printable"
+	"github.com/deletetrace/deletetrace/internal/receipt"
 	"github.com/deletetrace/deletetrace/trace"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
 	"github.com/deletetrace/deletetrace/tui/internal/snippet"
@@ -107,7 +111,12 @@ func (b *Browser) writeReport() {
 }
 
 func (b *Browser) copyRequestID() {
-	b.copyFromExchange("request id", func(e *trace.Exchange) (string, error) { return snippet.RequestID(e.Response) })
+	b.copyFromExchange("request id", func(e *trace.Exchange) (string, error) {
+		if id := cmp.Or(receipt.RequestID(e), receipt.CorrelationID(e)); id != "" {
+			return printable.Line(id), nil
+		}
+		return "", errors.New("this exchange holds no request id")
+	})
 }
 
 func (b *Browser) copyCurl() {

@@ -62,16 +62,3 @@ func TestAShellReadsTheLineAsMeant(t *testing.T) {
 		}
 	}
 }
-
-func TestRequestID(t *testing.T) {
-	for want, response := range map[string]trace.Response{
-		"plain":  {Header: trace.Header{{Name: "x-ms-routing-request-id", Value: "routing"}, {Name: "x-ms-request-id", Value: "plain"}}},
-		"second": {Header: trace.Header{{Name: "X-Request-Id", Value: trace.Mask}, {Name: "Transaction-Id", Value: "second"}}},
-		"in-xml": {Body: trace.NewBody("<Response><RequestID>in-xml</RequestID></Response>")},
-		"":       {},
-	} {
-		if got, err := RequestID(response); got != want || (err != nil) != (want == "") {
-			t.Errorf("got %q (%v), want %q", got, err, want)
-		}
-	}
-}
