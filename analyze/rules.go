@@ -100,9 +100,9 @@ func (d *deletion) deferToRootCause() {
 	for i := range d.Findings {
 		if f := &d.Findings[i]; f.Rule == deleteOrderRace.Name {
 			f.Severity = min(f.Severity, Warning)
-			f.Summary += fmt.Sprintf(" The cause lies with %s.", root.Title())
 			f.Advice = fmt.Sprintf("Mend the delete of %s first.\n%s", root.Title(), f.Advice)
 			if !slices.ContainsFunc(f.Related, func(r Related) bool { return r.Sequence == &root.Sequence }) {
+				f.Summary += fmt.Sprintf(" The cause lies with %s, at the far end of the chain.", root.Title())
 				f.Related = append(f.Related, Related{Resource: root.Resource, Sequence: &root.Sequence})
 			}
 		}
@@ -118,7 +118,7 @@ func (d *deletion) context() []int {
 	if o := d.obstruction; o != nil {
 		for _, b := range slices.Concat(o.blockers, o.suspects, o.leftovers) {
 			if b.resource != nil {
-				numbers = append(append(numbers, b.resource.context...), b.resource.sighting.number)
+				numbers = append(append(numbers, b.resource.context...), b.resource.sighting.number, b.resource.lastWrite)
 			}
 			if b.deletion != nil {
 				numbers = append(numbers, b.deletion.attempts[0].number, b.deletion.accepted.number, b.deletion.settled().number)

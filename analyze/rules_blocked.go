@@ -195,7 +195,7 @@ var deleteOrderRace = Rule{
 
 var blockedByLive = Rule{
 	Name:       "blocked-by-live",
-	Meaning:    "The delete is refused because of something that this run never deletes.",
+	Meaning:    "The delete is refused because of something that this run never deletes. The fault is undetermined if the run had changed that before, and the refusal passed by itself.",
 	Severities: blockedSeverities,
 	Fault:      Configuration,
 	Expected:   "Nothing outside the run uses a resource that the run deletes.",
@@ -214,6 +214,10 @@ var blockedByLive = Rule{
 			f.Summary += " The run changed it only after the first refusal."
 			f.Advice = "If that change is what detaches the two, apply it first, and delete this resource in a second run."
 			f.Evidence = append(f.Evidence, r.lastWrite)
+		} else if r != nil && r.lastWrite != 0 && d.cleared.happened() {
+			f.Summary += " The run had changed it before, and that may have been slow to take effect."
+			f.Advice = "If that change is what detaches the two, the service lagged, and a retry or a time_sleep rides it out. Otherwise something outside this run cleared the way."
+			f.Fault, f.Evidence = Undetermined, append(f.Evidence, r.lastWrite)
 		}
 		return f
 	},

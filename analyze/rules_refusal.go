@@ -101,7 +101,7 @@ var gaveUpOnTransient = Rule{
 		}
 		return &Finding{
 			Severity:  Warning,
-			Summary:   fmt.Sprintf("The client tried %s%s, and stopped although the refusal was of a passing kind. The error was %s", times(len(d.attempts)), d.lasting("in", d.attempts[0], last), d.quote(last)),
+			Summary:   fmt.Sprintf("The client tried %s%s, and stopped although a later try could have worked. The error was %s", times(len(d.attempts)), d.lasting("in", d.attempts[0], last), d.quote(last)),
 			Offending: last.number, Remark: "could be retried",
 		}
 	},

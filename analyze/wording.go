@@ -3,7 +3,9 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
@@ -61,11 +63,19 @@ func (d *deletion) later(a, b step) string {
 // maxQuoted bounds the service's message inside a summary. The exchange itself has the rest.
 const maxQuoted = 300
 
+// armPrefix matches the start of an ARM id, two of which would fill a quote before it had said anything.
+var armPrefix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)/subscriptions/[\w-]+/(?:resourceGroups/[\w.()-]+/providers/[\w.]+/)?`)
+})
+
 // quote words an error, as in `DependencyViolation: "The subnet has dependencies."`.
 func (d *deletion) quote(s step) string {
 	code, message := "", ""
 	if s.Problem != nil {
 		code, message = s.Problem.Code, strings.Join(strings.Fields(s.Problem.Message), " ")
+	}
+	if len(message) > maxQuoted {
+		message = armPrefix().ReplaceAllString(message, "…/")
 	}
 	if len(message) > maxQuoted {
 		message = strings.ToValidUTF8(message[:maxQuoted], "") + "…"
