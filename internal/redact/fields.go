@@ -230,7 +230,10 @@ func (r *redactor) keepsID(at place, text string) bool {
 
 // prose returns a sentence without credentials, and without the values that were masked in the request.
 func (r *redactor) prose(text string) string {
-	if text == "" || r.inRequest {
+	switch {
+	case text == "":
+		return ""
+	case r.inRequest:
 		return Text(text)
 	}
 	return Text(r.echoes.mask(text, r.path))

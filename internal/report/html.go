@@ -29,6 +29,7 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
 			"line":     func(text string) string { return clip(text, 4000) },
+			"short":    func(text string) string { return clip(text, 120) },
 			"passages": passages,
 			"mark":     timeline.Mark,
 			"fault":    timeline.Fault,

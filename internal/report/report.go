@@ -14,6 +14,7 @@ import (
 	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/internal/timeline"
+	"github.com/deletetrace/deletetrace/store"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -33,9 +34,11 @@ type Options struct {
 type Report struct {
 	options Options
 	run     trace.Run
-	// exchanges is indexed by ID less one.
-	exchanges []*trace.Exchange
-	result    *analyze.Result
+	// exchanges are kept compressed, since a whole run's would take more memory than both its analyses.
+	exchanges *store.Shelf
+	// bodies counts them by what they have lost.
+	bodies map[trace.Loss]int
+	result *analyze.Result
 	// picked are the result's sequences that the report is about, worst first.
 	picked   []*analyze.Sequence
 	replaced []redact.Count
@@ -73,6 +76,8 @@ func Build(result *analyze.Result, fetch func(id int) (*trace.Exchange, error), 
 		return nil, ErrNothing
 	}
 	b := builder{fetch: fetch, options: options, extract: newExtract(result)}
+	// The report's shelf holds on to b, which must not keep the source alive.
+	defer func() { b = builder{} }()
 	if err := b.learnIDs(); err != nil {
 		return nil, err
 	}
@@ -147,31 +152,40 @@ func (b *builder) visit(flags []bool, each func(place int, e *trace.Exchange)) e
 	return nil
 }
 
-// build makes a report of the extract as it stands, and says whether its verdicts are the source's.
-func (b *builder) build() (r *Report, agrees bool, err error) {
-	r = &Report{options: b.options, run: redact.Run(b.extract.run())}
-	r.options.Sequences = nil // They are the source's, so they hold raw text.
-	r.exchanges = make([]*trace.Exchange, len(chosen(b.extract.exchanges)))
-	err = b.visit(b.extract.exchanges, func(place int, raw *trace.Exchange) {
+// Scan implements trace.Source: it gives the extract as it stands, redacted and numbered afresh.
+func (b *builder) Scan(each func(*trace.Exchange)) (trace.Run, error) {
+	err := b.visit(b.extract.exchanges, func(place int, raw *trace.Exchange) {
 		e := redact.Exchange(raw, redact.Default)
 		if b.standIns != nil {
 			e = b.standIns.Exchange(e)
 		}
-		e.ID, r.exchanges[place] = place+1, e
+		e.ID = place + 1
+		each(e)
+	})
+	run := redact.Run(b.extract.run())
+	if b.standIns != nil {
+		run = b.standIns.Run(run)
+	}
+	return run, err
+}
+
+// build makes a report of the extract as it stands, and says whether its verdicts are the source's.
+func (b *builder) build() (r *Report, agrees bool, err error) {
+	r = &Report{options: b.options, exchanges: store.Keep(b), bodies: map[trace.Loss]int{}}
+	r.options.Sequences = nil // They are the source's, so they hold raw text.
+	analyzer := analyze.New()
+	r.run, err = r.exchanges.Scan(func(e *trace.Exchange) {
+		analyzer.Add(e)
+		r.bodies[e.Request.Body.Loss]++
+		r.bodies[e.Response.Body.Loss]++
 	})
 	if err != nil {
 		return nil, false, err
 	}
+	r.result = analyzer.Result(r.run)
 	if b.standIns != nil {
-		r.run = b.standIns.Run(r.run)
 		r.replaced = b.standIns.Replaced()
 	}
-
-	analyzer := analyze.New()
-	for _, e := range r.exchanges {
-		analyzer.Add(e)
-	}
-	r.result = analyzer.Result(r.run)
 
 	pairs, agrees := b.extract.counterparts(r.result)
 	for _, s := range b.options.Sequences {
@@ -187,12 +201,16 @@ func (b *builder) build() (r *Report, agrees bool, err error) {
 }
 
 func (r *Report) exchange(number int) *trace.Exchange {
-	return r.exchanges[r.result.Calls[number-1].ID-1]
+	e, err := r.exchanges.Exchange(int(r.result.Calls[number-1].ID))
+	if err != nil {
+		panic(err) // every call was made from an exchange on the shelf
+	}
+	return e
 }
 
 // Contents says how much the report holds, such as "1 delete, 184 exchanges".
 func (r *Report) Contents() string {
-	return printable.Count(len(r.result.Sequences), "delete") + ", " + printable.Count(len(r.exchanges), "exchange")
+	return printable.Count(len(r.result.Sequences), "delete") + ", " + printable.Count(len(r.result.Calls), "exchange")
 }
 
 // Warning is a sentence for the user when the report is not quite what they asked for, or "".
@@ -200,12 +218,7 @@ func (r *Report) Warning() string { return r.warning }
 
 // Removed says what redaction took out, also before the traffic was first stored.
 func (r *Report) Removed() string {
-	bodies := map[trace.Loss]int{}
-	for _, e := range r.exchanges {
-		bodies[e.Request.Body.Loss]++
-		bodies[e.Response.Body.Loss]++
-	}
-	return fmt.Sprintf("credentials, URL signatures, and every value not known to be harmless (bodies masked: %d, dropped: %d)", bodies[trace.Masked], bodies[trace.Dropped])
+	return fmt.Sprintf("credentials, URL signatures, and every value not known to be harmless (bodies masked: %d, dropped: %d)", r.bodies[trace.Masked], r.bodies[trace.Dropped])
 }
 
 // Replaced says which ids got stand-ins, such as "1 subscription id, 2 e-mail addresses".

@@ -32,8 +32,14 @@ func (r *Report) title() string {
 	if worst.API.Service != "" {
 		title += " (" + clip(worst.API.Service, 60) + ")"
 	}
-	if len(r.picked) > 1 && r.picked[1].Severity() >= analyze.Warning {
-		title += ", and other deletes"
+	others := 0
+	for _, s := range r.picked[1:] {
+		if s.Severity() >= analyze.Warning {
+			others++
+		}
+	}
+	if others > 0 {
+		title += ", and " + printable.Count(others, "other delete")
 	}
 	return title
 }
