@@ -164,7 +164,7 @@ func cueOf(piece string) cue {
 				found = passwordCue
 			}
 		case "tok", "api", "ses":
-			if hasAnyPrefix(string(rest), "token", "apikey", "api_key", "api-key", "sess") {
+			if hasAnyPrefix(string(rest), "token", "apikey", "api_key", "api-key", "session") {
 				found = max(found, tokenCue)
 			}
 		case "key", "sec", "cre", "aut", "hoo", "coo":
@@ -173,8 +173,11 @@ func cueOf(piece string) cue {
 			}
 		}
 	}
-	if found == passwordCue && roleOf(piece) != credential && !isUserChosen(piece) {
+	switch {
+	case found == passwordCue && roleOf(piece) != credential && !isUserChosen(piece):
 		return keyCue // PasswordPolicy, passwordless
+	case found == tokenCue && roleOf(piece) == requestID:
+		return noCue // RequestToken
 	}
 	return found
 }

@@ -48,6 +48,7 @@ var hinted = []string{
 
 	"The password policy of server sql-prod-01 needs PasswordLength 12",
 	"KMS key " + guid + " and key pair deploy-2026 are in use",
+	"assessments/" + guid + " failed (RequestToken: " + guid + ")",
 	"Value 'a b' at 'roleName' failed to satisfy constraint",
 	"Role shop-Role-aB3dE5fG7hI9 needs AWSServiceRoleForEC2Spot and AwsEc2ClientVpnEndpointClientConnectOptionsDetails",
 	"Disk vm1_OsDisk_1_" + hexKey + " and terraform-20260302090000000000000001 are attached",

@@ -97,14 +97,19 @@ func isResourceID(value string) bool {
 	case len(value) < 10:
 		return false
 	case value[0] == '/':
-		return (hasPrefixFold(value, "/subscriptions/") || hasPrefixFold(value, "/providers/")) && !strings.ContainsAny(value, "\n\"")
+		return (hasPrefixFold(value, "/subscriptions/") || hasPrefixFold(value, "/providers/")) && isOneValue(value)
 	case hasAnyPrefix(value, "arn:", "crn:"):
-		return strings.Count(value, ":") >= 5 && !strings.ContainsAny(value, "\n\"")
+		return strings.Count(value, ":") >= 5 && isOneValue(value)
 	}
 	dash := strings.LastIndexByte(value[:min(len(value), 48)], '-')
 	digits := len(value) - dash - 1
 	return dash > 0 && (digits == 8 || digits == 17) && all(value[dash+1:], hexDigit) &&
 		is(value[0], lower) && all(value, lower|digit|joiner) && !hasAnyPrefix(value, "key-", "sk-", "token-", "secret-")
+}
+
+// isOneValue rules out a document or a log that merely starts like an id.
+func isOneValue(value string) bool {
+	return strings.IndexByte(value, '\n') < 0 && strings.IndexByte(value, '"') < 0
 }
 
 const guidLength = 36
@@ -131,7 +136,7 @@ func isWord(value string) bool {
 func isCode(value string) bool { return len(value) <= 200 && !has(value, delimiter) }
 
 func isURL(value string) bool {
-	return hasAnyPrefix(value, "https://", "http://", "/") && !strings.ContainsAny(value, "\n\"")
+	return hasAnyPrefix(value, "https://", "http://", "/") && isOneValue(value)
 }
 
 func isTimestamp(value string) bool {

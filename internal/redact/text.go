@@ -11,12 +11,7 @@ import (
 func Text(text string) string { return untilSettled(text, readText) }
 
 // identifier is Text for what is known to be an id, which may well look random.
-func identifier(text string) string {
-	if len(text) < shortestToken && all(text, wordByte) || isGUID(text) {
-		return text // as most are
-	}
-	return untilSettled(text, readIdentifier)
-}
+func identifier(text string) string { return untilSettled(text, readIdentifier) }
 
 // A scrubber reads text word by word. Each of its finders looks at one word and what follows it, and
 // returns where to go on if it dealt with that, or else 0.
