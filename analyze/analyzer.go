@@ -166,7 +166,7 @@ func orderByID(result *Result) {
 		case previous == noTime:
 			result.Began, previous = time.Unix(0, int64(at)).UTC(), at
 		case (at - previous).Abs() > longestRoughPause:
-			previous = at
+			previous, result.seams = at, append(result.seams, i+1)
 		case at > previous:
 			result.Duration, previous = result.Duration+at-previous, at
 		}

@@ -168,7 +168,7 @@ func (d *deletion) tied(problem *event.Problem) []blocker {
 	seen := map[*resource]bool{d.resource: true}
 	add := func(resources []*resource, how tie) {
 		for _, r := range latest(resources) {
-			if !seen[r] && !r.singleton && fitsKinds(problem, r) {
+			if !seen[r] && r.identity != nil && !r.singleton && fitsKinds(problem, r) {
 				seen[r], found = true, append(found, d.blockerOf(r, how))
 			}
 		}

@@ -30,11 +30,12 @@ type fact struct {
 
 // An identity is an event.Resource with numbers in place of its keys.
 type identity struct {
-	key, parent, owner      symbol
-	uses, ends, collections []symbol
-	name, short, kind       string
-	ids                     []string
-	singleton, group, lock  bool
+	key, parent, owner     symbol
+	uses, usedBy           []symbol
+	ends, collections      []symbol
+	name, short, kind      string
+	ids                    []string
+	singleton, group, lock bool
 	// informative is set when it holds more than a request's URL would give.
 	informative bool
 }
@@ -197,6 +198,7 @@ func (t *factTable) identity(r *event.Resource) *identity {
 	t.write(r.Aliases...)
 	t.write(r.IDs...)
 	t.write(r.Uses...)
+	t.write(r.UsedBy...)
 	t.write(r.Collections...)
 	maphash.WriteComparable(&t.hash, r.Singleton)
 	sum := t.hash.Sum64()
@@ -205,10 +207,10 @@ func (t *factTable) identity(r *event.Resource) *identity {
 	}
 	id := &identity{
 		key: t.symbol(r.Key), parent: t.symbol(r.Parent), owner: t.symbol(r.Owner),
-		uses: t.symbolsOf(r.Uses), ends: t.symbolsOf(r.Ends), collections: t.symbolsOf(r.Collections),
+		uses: t.symbolsOf(r.Uses), usedBy: t.symbolsOf(r.UsedBy), ends: t.symbolsOf(r.Ends), collections: t.symbolsOf(r.Collections),
 		name: shown(r.Name), short: shown(r.Short), kind: t.shared(r.Kind),
 		singleton: r.Singleton, group: r.Group, lock: r.Lock,
-		informative: len(r.Aliases)+len(r.Uses) > 0 || r.Owner != "",
+		informative: len(r.Aliases)+len(r.Uses)+len(r.UsedBy) > 0 || r.Owner != "",
 	}
 	for _, bare := range r.IDs {
 		id.ids = append(id.ids, shown(bare))

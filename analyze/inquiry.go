@@ -157,6 +157,9 @@ func (q *inquiry) learn(s step) *resource {
 			used.users = append(used.users, r)
 		}
 	}
+	for _, key := range s.usedBy {
+		r.users = append(r.users, q.resource(key))
+	}
 	for _, key := range s.ends {
 		q.resource(key).lastWriteBelow = s.number
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // join goes through the run once, in order, and hands each fact to the deletion that it bears on.
@@ -78,8 +79,12 @@ func (q *inquiry) announce(s step, d *deletion) {
 
 func (q *inquiry) joinDelete(s step) {
 	r := q.learn(s)
+	q.endAtSeam(r, s)
 	q.endIfRecreated(r)
 	d := r.current()
+	if d != nil && d.done.happened() && slices.ContainsFunc(s.ids, trace.IsUnknownID) {
+		d.endedBy, d = s.number, nil // with no id, what follows a success is about another resource
+	}
 	if d == nil {
 		d = newDeletion(q, r, s)
 		r.deletions, q.deletions = append(r.deletions, d), append(q.deletions, d)
@@ -107,6 +112,7 @@ func grantsAccess(kind string) bool {
 func (q *inquiry) joinRead(s step) {
 	r := q.learn(s)
 	if isPresent(s.State) {
+		q.endAtSeam(r, s)
 		q.endIfRecreated(r)
 	}
 	if d := r.current(); d != nil {
@@ -129,6 +135,7 @@ func (q *inquiry) joinRead(s step) {
 func (q *inquiry) joinWrite(s step) {
 	r := q.learn(s)
 	q.announce(s, nil)
+	q.endAtSeam(r, s)
 	if d := r.current(); d != nil && s.Action == event.Create {
 		d.created(s)
 	}
@@ -143,6 +150,15 @@ func (q *inquiry) joinWrite(s step) {
 func (q *inquiry) wrote(r *resource, s step) {
 	for container := range r.containers {
 		container.lastWriteBelow = s.number
+	}
+}
+
+// endAtSeam ends a deletion from an earlier sitting, since anything can have happened in between.
+func (q *inquiry) endAtSeam(r *resource, s step) {
+	if d, seams := r.current(), q.result.seams; d != nil {
+		if i, _ := slices.BinarySearch(seams, d.steps[len(d.steps)-1].number+1); i < len(seams) && seams[i] <= s.number {
+			d.endedBy = seams[i]
+		}
 	}
 }
 

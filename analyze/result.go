@@ -24,6 +24,9 @@ type Result struct {
 	Notes []string
 	// Versions holds the run's versions and those found in User-Agent headers.
 	Versions []trace.Version
+
+	// seams are the numbers of the calls at which a cassette goes on from another sitting.
+	seams []int
 }
 
 // A Call is the outline of one exchange. Its headers and bodies are fetched again by ID.

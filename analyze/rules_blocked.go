@@ -25,13 +25,7 @@ func (d *deletion) blocked(standing standing) *Finding {
 		return nil
 	}
 	f := &Finding{Severity: d.endedBadly(), Offending: o.refusals.last.number, Remark: "refused", Evidence: numbersOf(o.refusals.first, d.cleared)}
-	for _, b := range firstFew(o.blockers) {
-		related := Related{Resource: b.name}
-		if b.deletion != nil {
-			related.Sequence = &b.deletion.Sequence
-		}
-		f.Related, f.Inferred = append(f.Related, related), f.Inferred || b.tie != named
-	}
+	f.relate(o.blockers)
 	for _, b := range firstFew(o.leftovers) {
 		f.Related, f.Evidence = append(f.Related, Related{Resource: b.name}), append(f.Evidence, b.resource.sighting.number)
 	}
@@ -39,6 +33,16 @@ func (d *deletion) blocked(standing standing) *Finding {
 		f.Evidence = append(f.Evidence, o.blockers[0].deletion.settled().number)
 	}
 	return f
+}
+
+func (f *Finding) relate(blockers []blocker) {
+	for _, b := range firstFew(blockers) {
+		related := Related{Resource: b.name}
+		if b.deletion != nil {
+			related.Sequence = &b.deletion.Sequence
+		}
+		f.Related, f.Inferred = append(f.Related, related), f.Inferred || b.tie != named
+	}
 }
 
 // clearedItself recognises a client that tries the delete first and, when refused, empties or detaches the
@@ -231,9 +235,7 @@ var blockedByLive = Rule{
 			Summary: fmt.Sprintf("The provider never sent the delete. It listed the group first, and found %s, which this run does not delete.", titles(left)),
 			Advice:  "Delete what is left in the group, or bring it into this configuration. To have the group take it along, set prevent_deletion_if_contains_resources = false.",
 		}
-		for _, b := range firstFew(left) {
-			f.Related = append(f.Related, Related{Resource: b.name})
-		}
+		f.relate(left)
 		return f
 	},
 }
@@ -272,6 +274,7 @@ var blockedByUnknown = Rule{
 			f.Summary += fmt.Sprintf(" Deleted, but may have left something behind: %s.", titles(deleted))
 		}
 		f.Summary += d.endWords()
+		f.relate(o.suspects)
 		f.Advice = d.withList("Find what still uses it. If that was made outside Terraform, delete it by hand. If it is a leftover of something already deleted, wait, or report it to the service.")
 		return f
 	},
@@ -305,7 +308,7 @@ var blockedByLock = Rule{
 var softDeleteInTheWay = Rule{
 	Name:       "soft-delete-in-the-way",
 	Meaning:    "Something soft-deleted, or a name that is still reserved, refuses a create or a container's delete.",
-	Severities: blockedSeverities,
+	Severities: blockedSeverities + " Info where a retry outlasts the moment for which an Azure data plane holds a name.",
 	Fault:      Configuration,
 	Expected:   "What was soft-deleted is purged before its name or its container is needed.",
 	Advice:     "Purge or restore the deleted resource, wait until its name is free, or use another name.",

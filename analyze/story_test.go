@@ -78,9 +78,7 @@ func parseStory(text string) *story {
 			s.says = append(s.says, rest)
 		case "run":
 			s.run.Live, s.run.Gaps, s.run.Probed = rest == "live", rest == "gaps", rest == "probed"
-			if rest == "noclock" {
-				s.run.Clock = trace.NoClock
-			}
+			s.run.Clock = map[string]trace.Clock{"noclock": trace.NoClock, "rough": trace.RoughClock}[rest]
 		case "tf":
 			f := append(strings.Fields(rest), "")
 			s.run.Terraform = append(s.run.Terraform, trace.TerraformEvent{Kind: trace.TerraformKind(f[0]), Address: f[1], ID: f[2], Reason: trace.TerraformReason(f[3])})
@@ -113,6 +111,8 @@ func (s *story) addExchanges(when, line string) {
 
 var awsVersions = map[string]string{"ec2": "2016-11-15", "iam": "2010-05-08", "elasticloadbalancing": "2012-06-01", "rds": "2014-10-31"}
 
+var awsTargets = map[string]string{"acm": "CertificateManager", "events": "AWSEvents"}
+
 func parseExchange(line string) *trace.Exchange {
 	x := new(trace.Exchange)
 	line, x.Probe = strings.CutPrefix(line, "probe ")
@@ -127,6 +127,11 @@ func parseExchange(line string) *trace.Exchange {
 			Body:   trace.NewBody("Action=" + words[1] + "&Version=" + version + "&" + words[2]),
 		}
 		errorForm = "<ErrorResponse><Error><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>"
+	} else if target := awsTargets[words[0]]; target != "" {
+		x.Request = trace.Request{
+			Method: "POST", URL: "https://" + words[0] + ".us-east-1.amazonaws.com/", Body: trace.NewBody(words[2]),
+			Header: trace.Header{{Name: "X-Amz-Target", Value: target + "." + words[1]}},
+		}
 	} else {
 		x.Request = trace.Request{Method: words[0], URL: fullURL(words[1]), Body: trace.NewBody(words[2])}
 	}

@@ -69,7 +69,7 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) event.Resource {
 		r.Key, r.Aliases, r.Name, r.IDs = keys[0], keys[1:], id.last(), []string{id.last()}
 		if len(given) > 1 && r.Key != id.last() {
 			r.Name = strings.Join(given, "/")
-			r.IDs = append(r.IDs, r.Name, strings.Join(given, ":"))
+			r.IDs = append(r.IDs, r.Name, strings.Join(given, ":"), strings.Join(given, "-"))
 		}
 		r.Short = kind.Noun + " " + shorten(id.last())
 	default:
@@ -115,7 +115,7 @@ func (t *translator) describeRelation(r *event.Resource, kind *awsapi.Kind, id i
 	r.Name, r.Short = kind.Noun+" of "+names[0], r.Short+" "+shorten(names[0])
 	if len(names) > 1 {
 		others := strings.Join(names[1:], "/")
-		r.Name, r.IDs = names[0]+" from "+others, []string{names[0] + ":" + others, others + "/" + names[0]}
+		r.Name, r.IDs = names[0]+" from "+others, []string{names[0] + ":" + others, others + "/" + names[0], others + "-" + names[0]}
 	}
 	// Terraform detaches a gateway as part of destroying it, and knows an association by its id.
 	if t.Service.Name == "ec2" && kind.Noun != "Volume" && !strings.HasPrefix(kind.Noun, "SecurityGroup") {

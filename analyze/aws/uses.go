@@ -22,6 +22,11 @@ func (t *translator) addUses(r *event.Resource, node *awsapi.Node) {
 	})
 	slices.Sort(keys)
 	r.Uses = append(r.Uses, slices.Compact(keys)...)
+	if t.Service.Name == "acm" {
+		for _, user := range node.Values("InUseBy") {
+			r.UsedBy = appendReferenceKeys(r.UsedBy, user)
+		}
+	}
 }
 
 // holdNoNetwork are the kinds that name a VPC, a subnet or a security group without occupying it.

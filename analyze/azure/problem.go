@@ -30,8 +30,12 @@ func explain(e *event.Event, document *httpapi.Document, target id) {
 		e.Oddity |= event.BadURL
 	}
 	texts := []string{problem.Message}
+	wrapped := problem.Code == "ResourceGroupDeletionBlocked"
 	for _, detail := range details(document) {
 		texts = append(texts, detail.Message)
+		if wrapped && detail.Code != "" { // the group's own message only lists the members that stayed
+			problem.Message, wrapped = detail.Code+": "+detail.Message, false
+		}
 		if problem.Code == "" {
 			problem.Code, problem.Message = detail.Code, detail.Message
 			e.Oddity &^= event.NoReason

@@ -23,8 +23,8 @@ type Resource struct {
 	Parent string
 	// Owner is the key of the resource for which the service made this one, and should remove it.
 	Owner string
-	// Uses are the keys of the other resources that this one refers to.
-	Uses []string
+	// Uses are the keys of the other resources that this one refers to, and UsedBy of those that it says use it.
+	Uses, UsedBy []string
 	// Collections are the listings that would include it.
 	Collections []string
 

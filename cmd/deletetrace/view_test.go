@@ -47,7 +47,12 @@ func startViewer(t *testing.T, dir, script string) *viewer {
 // await types the keys, and then has the whole screen redrawn until it matches. It returns the last group.
 func (v *viewer) await(keys, pattern string) string {
 	v.Helper()
-	re, from := regexp.MustCompile(pattern), len(v.output.String())
+	return v.awaitFrom(len(v.output.String()), keys, pattern)
+}
+
+func (v *viewer) awaitFrom(from int, keys, pattern string) string {
+	v.Helper()
+	re := regexp.MustCompile(pattern)
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); keys = "\f" {
 		_, _ = v.terminal.WriteString(keys)
 		time.Sleep(20 * time.Millisecond)
@@ -111,10 +116,11 @@ func TestViewFollowsARecording(t *testing.T) {
 	v.await("", "in progress")
 	v.await("\r\r", "turquoise")
 
+	before := len(v.output.String())
 	if err := v.process.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	v.await("", `\x1b\[\?1049l`) // it leaves the alternate screen
+	v.awaitFrom(before, "", `\x1b\[\?1049l`) // it leaves the alternate screen
 	if err := v.process.Wait(); err != nil {
 		t.Error(err)
 	}
