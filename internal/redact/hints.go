@@ -164,7 +164,7 @@ func cueOf(piece string) cue {
 				found = passwordCue
 			}
 		case "tok", "api", "ses":
-			if hasAnyPrefix(string(rest), "token", "apikey", "api_key", "api-key", "session") {
+			if hasAnyPrefix(string(rest), "token", "apikey", "api_key", "api-key", "session") || string(rest) == "sess" {
 				found = max(found, tokenCue)
 			}
 		case "key", "sec", "cre", "aut", "hoo", "coo":

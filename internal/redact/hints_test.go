@@ -26,6 +26,7 @@ var hinted = []string{
 	"cannot delete ‹da2-" + "abcdefghijklmnopqrstuvwxyz›",
 	"POST https://h/hooks/‹" + hexKey + "› failed",
 	"Authorization: ‹SSWS› ‹" + hexKey + "›",
+	"Cookie: ‹a=1›; sess=‹" + hexKey + "›",
 	"secret_key_base: ‹" + hexKey + "›",
 	"<td>API_KEY</td><td>‹" + hexKey + "›</td>",
 	"The password ‹hunter22› is too weak",
