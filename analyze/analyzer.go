@@ -64,16 +64,22 @@ func New() *Analyzer {
 // Add takes in one exchange.
 func (a *Analyzer) Add(x *trace.Exchange) { a.add(x, translateSafely(x)) }
 
-// translateSafely reads an error from the redacted exchange, since its text will be shown, and services
-// echo what they were sent.
+// translateSafely keeps out of the result what redaction would remove. An unknown API can have secrets in
+// its paths, so it is read redacted. Elsewhere only errors are, because services echo what they were sent;
+// keys stay as they are, so that a refusal and its retry still join.
 func translateSafely(x *trace.Exchange) event.Call {
 	call := Translate(x)
-	for i := range call.Events {
-		if call.Events[i].Problem != nil {
-			return Translate(redact.Exchange(x, redact.Default))
-		}
+	if call.API.Cloud != event.REST && !slices.ContainsFunc(call.Events, func(e event.Event) bool { return e.Problem != nil }) {
+		return call
 	}
-	return call
+	redacted := Translate(redact.Exchange(x, redact.Default))
+	if call.API.Cloud == event.REST || len(redacted.Events) != len(call.Events) {
+		return redacted
+	}
+	for i := range redacted.Events {
+		redacted.Events[i].Resource, redacted.Events[i].Polls = call.Events[i].Resource, call.Events[i].Polls
+	}
+	return redacted
 }
 
 func (a *Analyzer) add(x *trace.Exchange, meaning event.Call) {

@@ -139,3 +139,11 @@ func TestVersionsComeFromUserAgents(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestARetryJoinsItsRefusalWhenTheIDIsACredential(t *testing.T) {
+	const request = " iam DeleteAccessKey UserName=bot&AccessKeyId=AKIAIOSFODNN7EXAMPLE -> "
+	result := judge(t, parseStory("title\n0"+request+"400 !Throttling Rate exceeded\n1"+request+"200 <DeleteAccessKeyResponse/>"))
+	if s := result.Sequences; len(s) != 1 || s[0].Outcome != analyze.Unverified || strings.Contains(s[0].Resource+s[0].Short, "AKIAIOSF") {
+		t.Errorf("got %q", verdictOf(result))
+	}
+}

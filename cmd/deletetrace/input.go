@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,12 @@ type input struct {
 	isRecording bool
 }
 
+// ballast is never touched, and so takes no memory. It makes the garbage collector wait for a heap of some
+// size, which is faster on a long log. A higher GOGC would do that too, but multiplies a large heap.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
+
 func (in *input) open(options ingest.Options) (err error) {
+	ballast()
 	in.source, err = ingest.Open(in.name, options)
 	_, in.isRecording = in.source.(*store.Reader)
 	return in.named(err)
