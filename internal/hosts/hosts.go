@@ -3,8 +3,10 @@
 package hosts
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Kind is what a host serves.
@@ -54,8 +56,29 @@ var domains = []struct {
 	}},
 }
 
+// recent remembers answers by a hash of the host, since several dialects ask about every exchange.
+var (
+	recent [64]atomic.Pointer[answer]
+	seed   = maphash.MakeSeed()
+)
+
+type answer struct {
+	host string
+	kind Kind
+}
+
 // Of classifies a host name, given with or without a port.
 func Of(host string) Kind {
+	slot := &recent[maphash.String(seed, host)%uint64(len(recent))]
+	known := slot.Load()
+	if known == nil || known.host != host {
+		known = &answer{strings.Clone(host), classify(host)}
+		slot.Store(known)
+	}
+	return known.kind
+}
+
+func classify(host string) Kind {
 	host, _, _ = strings.Cut(strings.ToLower(host), ":")
 	host = strings.TrimSuffix(host, ".")
 	for _, group := range domains {
