@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -34,12 +35,8 @@ func (v *versionSet) readUserAgent(agent string) {
 }
 
 func isWorthReporting(product string) bool {
-	for _, prefix := range [...]string{"terraform", "opentofu", "aws-sdk-", "azsdk-", "go-autorest", "azurecli", "aws-cli", "ibm-go-sdk", "platform-services-go", "pulumi"} {
-		if strings.HasPrefix(strings.ToLower(product), prefix) {
-			return len(product) <= 64
-		}
-	}
-	return false
+	return len(product) <= 64 &&
+		anyof.HasPrefix(strings.ToLower(product), "terraform", "opentofu", "aws-sdk-", "azsdk-", "go-autorest", "azurecli", "aws-cli", "ibm-go-sdk", "platform-services-go", "pulumi")
 }
 
 func looksLikeVersion(number string) bool {

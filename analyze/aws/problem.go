@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 )
 
@@ -17,7 +18,7 @@ func (t *translator) refuse(e *event.Event, err awsapi.Error, status int) {
 	case (isDelete || e.Action == event.Read) && isNotFound(t.Op.Kind, err, status):
 		e.Answer, e.State = event.NotFound, event.Gone
 	// The service turns down a second delete, but what the client asked for is under way.
-	case isDelete && status < 500 && containsAny(message, "already being deleted", "already deleting", "deletion is already in progress", "table is being deleted"):
+	case isDelete && status < 500 && anyof.Contains(message, "already being deleted", "already deleting", "deletion is already in progress", "table is being deleted"):
 		e.Answer, e.Progress, e.State, e.Word = event.OK, event.Running, event.Deleting, err.Code
 	case isDelete && (t.space.service == "kms" || t.space.service == "secretsmanager") && isScheduled(message):
 		e.Answer, e.Progress, e.State, e.Word = event.OK, event.Succeeded, event.SoftDeleted, err.Code
@@ -37,12 +38,12 @@ func (t *translator) narrowNotFound(e *event.Event, id identity, targets int) {
 func isNotFound(kind *awsapi.Kind, err awsapi.Error, status int) bool {
 	code, message := awsapi.Fold(err.Code), strings.ToLower(err.Message)
 	switch {
-	case containsAny(code, "notfound", "nosuch", "notexist", "nonexistent", "notattached", "notassociated"),
+	case anyof.Contains(code, "notfound", "nosuch", "notexist", "nonexistent", "notattached", "notassociated"),
 		code == "goneexception", code == "invalidamiidunavailable", kind != nil && slices.Contains(kind.NotFound, err.Code):
 		return true
-	case code == "" || containsAny(code, "validation", "invalid", "badrequest", "clientexception", "unknownresource"):
+	case code == "" || anyof.Contains(code, "validation", "invalid", "badrequest", "clientexception", "unknownresource"):
 		return status == 404 || status == 410 || status < 500 && status != 403 && causeOfMessage(message) == event.Rejected &&
-			containsAny(message, "does not exist", "doesn't exist", "not found", "not be found", "could not find", "unable to describe task definition")
+			anyof.Contains(message, "does not exist", "doesn't exist", "not found", "not be found", "could not find", "unable to describe task definition")
 	}
 	return status == 404 && code != "unknownoperationexception"
 }
@@ -73,20 +74,20 @@ func causeOf(action event.Action, err awsapi.Error, status int) event.Cause {
 	code, message := awsapi.Fold(err.Code), strings.ToLower(err.Message)
 	worded := causeOfMessage(message)
 	switch {
-	case containsAny(code, "throttl", "toomanyrequests", "requestlimitexceeded", "slowdown", "priorrequestnotcomplete",
+	case anyof.Contains(code, "throttl", "toomanyrequests", "requestlimitexceeded", "slowdown", "priorrequestnotcomplete",
 		"throughputexceeded", "bandwidthlimitexceeded", "transactioninprogress"),
 		strings.HasPrefix(code, "limitexceeded") && (action != event.Create || strings.Contains(message, "rate")):
 		return event.Throttled
 	case worded == event.Locked && action == event.Delete:
 		return event.Locked
-	case containsAny(code, "accessdenied", "unauthorized", "notauthorized", "authfailure", "authorizationerror", "forbidden",
+	case anyof.Contains(code, "accessdenied", "unauthorized", "notauthorized", "authfailure", "authorizationerror", "forbidden",
 		"expiredtoken", "requestexpired", "invalidclienttokenid", "unrecognizedclient", "signature", "invalidaccesskey", "authenticationtoken"):
 		return event.Denied
 	case action == event.Create:
 		return causeOfCreate(code, message, status)
-	case containsAny(code, "notempty", "clustercontains"):
+	case anyof.Contains(code, "notempty", "clustercontains"):
 		return event.NotEmpty
-	case containsAny(code, "dependencyviolation", "deleteconflict", "associateditem", "referenceditem", "dependentresource", "hasdependen"):
+	case anyof.Contains(code, "dependencyviolation", "deleteconflict", "associateditem", "referenceditem", "dependentresource", "hasdependen"):
 		if worded == event.NotEmpty {
 			return event.NotEmpty
 		}
@@ -98,7 +99,7 @@ func causeOf(action event.Action, err awsapi.Error, status int) event.Cause {
 		return event.InUse
 	case isBusyCode(code):
 		return event.Busy
-	case containsAny(code, "internal", "serviceunavailable", "servicefailure"):
+	case anyof.Contains(code, "internal", "serviceunavailable", "servicefailure"):
 		return event.Internal
 	case worded != event.Rejected && worded != event.Locked && status < 500:
 		return worded
@@ -110,8 +111,8 @@ func causeOfCreate(code, message string, status int) event.Cause {
 	switch {
 	case strings.Contains(code, "deletedrecently"), isScheduled(message):
 		return event.Reserved
-	case containsAny(code, "alreadyexist", "duplicate", "alreadyowned", "nameexists", "resourceexists"),
-		containsAny(message, "already exist", "already in use"), code == "resourceinuseexception":
+	case anyof.Contains(code, "alreadyexist", "duplicate", "alreadyowned", "nameexists", "resourceexists"),
+		anyof.Contains(message, "already exist", "already in use"), code == "resourceinuseexception":
 		return event.Exists
 	case isBusyCode(code), status < 500 && causeOfMessage(message) == event.Busy:
 		return event.Busy
@@ -120,32 +121,32 @@ func causeOfCreate(code, message string, status int) event.Cause {
 }
 
 func isBusyCode(code string) bool {
-	return containsAny(code, "concurrent", "inprogress", "operationaborted", "optimisticlock", "unavailableentity", "toomanyupdates")
+	return anyof.Contains(code, "concurrent", "inprogress", "operationaborted", "optimisticlock", "unavailableentity", "toomanyupdates")
 }
 
 func isScheduled(message string) bool {
-	return containsAny(message, "scheduled for deletion", "marked for deletion", "pending deletion", "pending replica deletion")
+	return anyof.Contains(message, "scheduled for deletion", "marked for deletion", "pending deletion", "pending replica deletion")
 }
 
 // causeOfMessage reads a message in lower case. It returns Rejected if the wording does not tell.
 func causeOfMessage(message string) event.Cause {
 	switch {
-	case containsAny(message, "not authorized", "access denied", "accessdenied", "permission denied") && !strings.Contains(message, "object lock"):
+	case anyof.Contains(message, "not authorized", "access denied", "accessdenied", "permission denied") && !strings.Contains(message, "object lock"):
 		return event.Denied
-	case containsAny(message, "deletion protection", "deletionprotection", "deletion_protection", "delete protection", "deleteprotection",
+	case anyof.Contains(message, "deletion protection", "deletionprotection", "deletion_protection", "delete protection", "deleteprotection",
 		"termination protection", "terminationprotection", "disableapitermination", "protected against deletion", "delete protected",
 		"object lock", "vault lock", "vault is locked", "legal hold"):
 		return event.Locked
-	case containsAny(message, "not empty", "non-empty", "nonempty", "still contains", "contains recovery points", "containing recovery points",
+	case anyof.Contains(message, "not empty", "non-empty", "nonempty", "still contains", "contains recovery points", "containing recovery points",
 		"nodegroups attached", "node groups attached", "fargate profiles attached", "has fargate profiles", "entity, must delete",
 		"delete all versions", "has more than one version"):
 		return event.NotEmpty
-	case containsAny(message, "in use", "in-use", "used by", "being used", "using it", "is using", "are using", "referenced", "references",
+	case anyof.Contains(message, "in use", "in-use", "used by", "being used", "using it", "is using", "are using", "referenced", "references",
 		"associated", "attached", "depend", "members of", "member of", "still has", "still have", "has active", "has targets",
 		"has mount targets", "mapped public", "active stages", "has non-deleted", "replicated function", "part of a global cluster",
-		"delete the replica cluster") && !containsAny(message, busyWords...):
+		"delete the replica cluster") && !anyof.Contains(message, busyWords...):
 		return event.InUse
-	case containsAny(message, busyWords...), containsAny(message, "try again", "retry", "available state"):
+	case anyof.Contains(message, busyWords...), anyof.Contains(message, "try again", "retry", "available state"):
 		return event.Busy
 	}
 	return event.Rejected
@@ -154,8 +155,4 @@ func causeOfMessage(message string) event.Cause {
 var busyWords = []string{
 	"in progress", "in_progress", "being created", "being updated", "being modified", "being deleted", "currently creating", "currently updating",
 	"currently modifying", "another operation", "concurrent", "in status deleting", "in status creating",
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

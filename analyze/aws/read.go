@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 )
 
@@ -215,12 +216,7 @@ func (t *translator) isPlainParam(field *awsapi.Node) bool {
 		"catalogid", "withdecryption", "dryrun":
 		return true
 	}
-	for _, start := range [...]string{"max", "include", "show", "sort", "signature", "x-amz-"} {
-		if strings.HasPrefix(name, start) {
-			return true
-		}
-	}
-	return field.Is(t.Op.Prefix)
+	return anyof.HasPrefix(name, "max", "include", "show", "sort", "signature", "x-amz-") || field.Is(t.Op.Prefix)
 }
 
 // isLastPage reports whether the result is whole, and says nothing of further pages.
@@ -236,8 +232,7 @@ func hasMorePages(page *awsapi.Node) bool {
 			return false
 		}
 		name := awsapi.Lower(field.Name)
-		return strings.HasSuffix(name, "token") || strings.HasSuffix(name, "marker") || strings.HasSuffix(name, "truncated") ||
-			strings.HasPrefix(name, "next") || strings.HasPrefix(name, "lastevaluated") || strings.HasPrefix(name, "hasmore") ||
+		return anyof.HasSuffix(name, "token", "marker", "truncated") || anyof.HasPrefix(name, "next", "lastevaluated", "hasmore") ||
 			name == "position" || name == "cursor"
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -53,7 +54,7 @@ func stateOf(kind *awsapi.Kind, field, value string) (event.State, string) {
 	if slices.Contains(kind.Gone, folded) {
 		return event.Gone, value
 	}
-	if !kind.Relation && containsAny(folded, "detach", "disassociat") {
+	if !kind.Relation && anyof.Contains(folded, "detach", "disassociat") {
 		return event.Unknown, value // of its ties, and not of itself
 	}
 	switch awsapi.StageOf(value) {

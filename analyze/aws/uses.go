@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -16,7 +17,7 @@ func (t *translator) addUses(r *event.Resource, node *awsapi.Node) {
 		return
 	}
 	keys := appendUses(make([]string, 0, 32), node, t.space, t.Service.Named)
-	holdsNetwork := !slices.ContainsFunc(holdNoNetwork, func(noun string) bool { return strings.HasSuffix(r.Kind, noun) })
+	holdsNetwork := !anyof.HasSuffix(r.Kind, holdNoNetwork...)
 	keys = slices.DeleteFunc(keys, func(key string) bool {
 		return hasKey(r, key) || slices.Contains(r.Ends, key) || !holdsNetwork && awsapi.IsEC2ID(key)
 	})

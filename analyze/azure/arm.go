@@ -10,6 +10,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 	"github.com/deletetrace/deletetrace/analyze/httpapi"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -63,10 +64,8 @@ func deploys(target id) bool {
 // actionEvents reads a POST, whose last word says what it does to the resource before it.
 func actionEvents(x *trace.Exchange, document *httpapi.Document, target id) []event.Event {
 	action, owner := target.trailing, target.owner()
-	for _, reads := range [...]string{"list", "get", "check", "validate", "whatif", "export"} {
-		if strings.HasPrefix(action, reads) {
-			return nil
-		}
+	if anyof.HasPrefix(action, "list", "get", "check", "validate", "whatif", "export") {
+		return nil
 	}
 	if action == "purge" && strings.Contains(owner.key, "/deleted") {
 		asDelete := *x

@@ -3,6 +3,8 @@ package awsapi
 import (
 	"slices"
 	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
 )
 
 // An endpoint is what a host name says of a call. All of it is empty for a custom endpoint.
@@ -74,8 +76,7 @@ func isRegion(label string) bool {
 
 // isIBM reports whether the host is IBM Cloud's, whose object storage takes AWS signatures too.
 func isIBM(host string) bool {
-	return strings.HasSuffix(host, ".appdomain.cloud") || strings.HasSuffix(host, ".softlayer.net") ||
-		strings.HasSuffix(host, ".networklayer.com") || strings.HasSuffix(host, ".ibm.com")
+	return anyof.HasSuffix(host, ".appdomain.cloud", ".softlayer.net", ".networklayer.com", ".ibm.com")
 }
 
 // customBucket returns the bucket in the name of an S3 host that is not AWS's own, as in

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
 )
 
 // Fold keeps a name's letters and digits, in lower case, so that "DELETE_FAILED" equals "DeleteFailed".
@@ -173,10 +175,6 @@ func StageOf(state string) Stage {
 // IsFailureList reports whether a field of a result lists the items of a batch that did not succeed.
 func IsFailureList(name string) bool {
 	name = Lower(name)
-	for _, start := range [...]string{"failed", "failures", "unsuccessful", "unprocessed", "errorentries", "invalidparameters"} {
-		if strings.HasPrefix(name, start) {
-			return true
-		}
-	}
-	return strings.HasSuffix(name, "errors") || strings.HasSuffix(name, "notfound")
+	return anyof.HasPrefix(name, "failed", "failures", "unsuccessful", "unprocessed", "errorentries", "invalidparameters") ||
+		anyof.HasSuffix(name, "errors", "notfound")
 }

@@ -3,13 +3,13 @@ package probe
 import (
 	"crypto/sha256"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/aws/smithy-go/aws-http-auth/credentials"
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
 	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 )
 
@@ -19,10 +19,10 @@ func vetAWS(call *awsapi.Call) obstacle {
 	}
 	// Describe, List and Head give facts about a resource. Some Gets give its content, or mint something.
 	noun, isGet := strings.CutPrefix(strings.TrimPrefix(call.Op.Name, "Batch"), "Get")
-	if isGet && slices.ContainsFunc([]string{
+	if isGet && anyof.HasSuffix(noun,
 		"SecretValue", "Password", "PasswordData", "Credential", "Credentials", "Token", "AccessDetails", "ApiKey", "ApiKeys",
 		"Parameter", "Parameters", "ParametersByPath", "ParameterHistory", "Object", "Item", "Records", "Url",
-	}, func(ending string) bool { return strings.HasSuffix(noun, ending) }) {
+	) {
 		return returnsSecrets
 	}
 	return noObstacle

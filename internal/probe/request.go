@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
@@ -110,12 +111,8 @@ func (r *request) prepare(getenv func(string) string) (*http.Request, obstacle) 
 // isParticular reports whether a header belongs to one request alone, or could make a GET something else.
 func isParticular(name string) bool {
 	name = strings.ToLower(name)
-	for _, part := range [...]string{"if-", "content-", "range", "method", "request-id", "idempotency", "repeatability", "-encoding", "lease"} {
-		if strings.Contains(name, part) {
-			return true
-		}
-	}
-	return slices.Contains([]string{"connection", "expect", "prefer", "te", "upgrade"}, name)
+	return anyof.Contains(name, "if-", "content-", "range", "method", "request-id", "idempotency", "repeatability", "-encoding", "lease") ||
+		slices.Contains([]string{"connection", "expect", "prefer", "te", "upgrade"}, name)
 }
 
 // vet lets through only reads, and of those only the ones that describe a resource.

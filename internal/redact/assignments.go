@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
+)
 
 // assignment removes the value in password=x, password: x, "password": "x", password 'x' and <Password>x.
 func (s *scrubber) assignment(start, end int) int {
@@ -18,7 +22,7 @@ func (s *scrubber) assignment(start, end int) int {
 	if roleOf(name) != credential && (sign != '=' || !s.guess || !strings.EqualFold(name, "key")) {
 		return 0
 	}
-	isPassword := containsAny(strings.ToLower(name), "pass", "pwd")
+	isPassword := anyof.Contains(strings.ToLower(name), "pass", "pwd")
 	if sign != '=' || at > end+1 {
 		at = span(text, at, space)
 	}
@@ -26,15 +30,15 @@ func (s *scrubber) assignment(start, end int) int {
 	switch value := text[from:]; {
 	case sign == 0 && (quote == "" || !isPassword): // secret 'name' was not found
 		return 0
-	case hasAnyPrefix(value, "arn:", "crn:", "/subscriptions/", "https://login.", "AWS4-", "Bearer ", "Basic ", "token "):
+	case anyof.HasPrefix(value, "arn:", "crn:", "/subscriptions/", "https://login.", "AWS4-", "Bearer ", "Basic ", "token "):
 		return 0 // a reference to the secret, or something for another finder
-	case hasAnyPrefix(value, "N'", "(*string)"), strings.EqualFold(name, "key") && roleOf(value[:span(value, 0, wordByte)]) == credential:
+	case anyof.HasPrefix(value, "N'", "(*string)"), strings.EqualFold(name, "key") && roleOf(value[:span(value, 0, wordByte)]) == credential:
 		return 0 // the secret comes later, and followHints finds it
 	case quote != "":
 		return s.mask(from, closingQuote(text, from, quote))
 	case sign == ':' && !quotedName:
 		return s.afterColon(start, end, at)
-	case sign == ':' && hasAnyPrefix(value, "{", "["):
+	case sign == ':' && anyof.HasPrefix(value, "{", "["):
 		return 0
 	case sign == '=' && start > 0 && text[start-1] == ';':
 		return s.mask(at, connectionValueEnd(text, at))

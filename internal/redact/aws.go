@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 )
 
@@ -61,7 +62,7 @@ func (r *redactor) keepForAWS(at place, text string) (string, bool) {
 		return text, true
 	case !r.needs(at.name, text):
 		return "", false
-	case at.role == credential && !hasAnySuffix(at.name, "Id", "Ids"):
+	case at.role == credential && !anyof.HasSuffix(at.name, "Id", "Ids"):
 		// A few resources, such as WAF's API keys, are identified by the secret itself.
 		r.sent(text, true)
 		return tagged(text, processKey()), true

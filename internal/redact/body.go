@@ -7,6 +7,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 	"github.com/deletetrace/deletetrace/analyze/httpapi"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -60,13 +61,13 @@ func (r *redactor) saysFailed() bool {
 
 func isStateFile(text string) bool {
 	head := text[:min(len(text), 160)]
-	return strings.Contains(head, "_") && strings.Contains(head, `"terraform_version"`) && containsAny(head, `"serial"`, `"lineage"`, `"format_version"`)
+	return strings.Contains(head, "_") && strings.Contains(head, `"terraform_version"`) && anyof.Contains(head, `"serial"`, `"lineage"`, `"format_version"`)
 }
 
 func (r *redactor) errorPage(body trace.Body) trace.Body {
 	// Look well past the cut, so that a secret which straddles it is still recognised.
 	text := body.Text[:min(len(body.Text), 16*errorPageLength)]
-	if start := strings.TrimSpace(text); hasAnyPrefix(start, "{", "[", "<?xml") || strings.Contains(text, "\x00") {
+	if start := strings.TrimSpace(text); anyof.HasPrefix(start, "{", "[", "<?xml") || strings.Contains(text, "\x00") {
 		return dropped(body) // a broken document, whose values nothing has sorted
 	}
 	cut := len(text) < len(body.Text)

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
 )
 
 // plainText is a text with its percent, JSON and XML escapes undone, and the way back to the original.
@@ -57,9 +59,9 @@ func escapeAt(text string) (c byte, length int) {
 			}
 		}
 		switch {
-		case hasAnyPrefix(rest, "n", "r", "t", "b", "f") && length%2 == 1:
+		case anyof.HasPrefix(rest, "n", "r", "t", "b", "f") && length%2 == 1:
 			return ' ', length + 1
-		case hasAnyPrefix(rest, "/", `"`):
+		case anyof.HasPrefix(rest, "/", `"`):
 			return rest[0], length + 1
 		}
 		return 0, length

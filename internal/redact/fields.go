@@ -6,6 +6,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 	"github.com/deletetrace/deletetrace/analyze/httpapi"
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
@@ -212,7 +213,7 @@ func (r *redactor) fitsRole(at place, text string) bool {
 func (r *redactor) keepsID(at place, text string) bool {
 	switch {
 	case r.call != nil:
-		return hasAnySuffix(at.name, "wnerId", "AccountId") && len(text) == awsAccountLength
+		return anyof.HasSuffix(at.name, "wnerId", "AccountId") && len(text) == awsAccountLength
 	case at.role == ownID && at.own:
 		return true
 	case r.host == hosts.IBM, r.host == hosts.SignIn: // IBM's sign-in host also serves its IAM API

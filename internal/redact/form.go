@@ -3,11 +3,13 @@ package redact
 import (
 	"net/url"
 	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
 )
 
 // isAWSForm goes by content, since logs can leave out the content type and star the Action.
 func isAWSForm(text string) bool {
-	return strings.HasPrefix(text, "Action=") || containsAny(text, "&Action=", "&Version=20")
+	return strings.HasPrefix(text, "Action=") || anyof.Contains(text, "&Action=", "&Version=20")
 }
 
 func walkForm[P any](v visitor[P], root P, text string) (string, bool) {

@@ -3,6 +3,7 @@ package redact
 import (
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -51,8 +52,8 @@ func (r *redactor) headerValue(name, value string) string {
 		}
 		return trace.Mask
 	default:
-		if name := string(folded); hasAnySuffix(name, "request-id", "requestid", "correlation-id", "activity-id", "operation-id") ||
-			hasAnyPrefix(name, "x-ms-ratelimit-", "x-ratelimit-", "ratelimit-") {
+		if name := string(folded); anyof.HasSuffix(name, "request-id", "requestid", "correlation-id", "activity-id", "operation-id") ||
+			anyof.HasPrefix(name, "x-ms-ratelimit-", "x-ratelimit-", "ratelimit-") {
 			return identifier(value)
 		}
 	}

@@ -3,6 +3,7 @@ package redact
 import (
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -115,7 +116,7 @@ func (h *hintReader) quotedSecret(start, end int) (from, to int) {
 		if value, _, _ := strings.Cut(h.text[from:], `"`); !staysInQuotedDocument(name, value) {
 			return from, from + len(value)
 		}
-	case strings.EqualFold(name, "value") && hasAnyPrefix(rest, ` '`, ` "`):
+	case strings.EqualFold(name, "value") && anyof.HasPrefix(rest, ` '`, ` "`):
 		value, after, _ := strings.Cut(rest[2:], rest[1:2])
 		if !isMasked(value) && !isResourceID(value) && namesCredential(after[:min(len(after), 64)]) {
 			return end + 2, end + 2 + len(value)
@@ -160,15 +161,15 @@ func cueOf(piece string) cue {
 	for i := range len(name) - 2 {
 		switch rest := name[i:]; string(rest[:3]) {
 		case "pas", "pwd":
-			if hasAnyPrefix(string(rest), "password", "passwd", "passphrase", "pwd") {
+			if anyof.HasPrefix(string(rest), "password", "passwd", "passphrase", "pwd") {
 				found = passwordCue
 			}
 		case "tok", "api", "ses":
-			if hasAnyPrefix(string(rest), "token", "apikey", "api_key", "api-key", "session") || string(rest) == "sess" {
+			if anyof.HasPrefix(string(rest), "token", "apikey", "api_key", "api-key", "session") || string(rest) == "sess" {
 				found = max(found, tokenCue)
 			}
 		case "key", "sec", "cre", "aut", "hoo", "coo":
-			if hasAnyPrefix(string(rest), "key", "secret", "credential", "auth", "hook", "cookie") {
+			if anyof.HasPrefix(string(rest), "key", "secret", "credential", "auth", "hook", "cookie") {
 				found = max(found, keyCue)
 			}
 		}

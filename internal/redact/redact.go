@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -89,7 +90,7 @@ func rewriteRun(run trace.Run, prose, name func(string) string) trace.Run {
 // mayBeItsOwnID reports whether the resource at a Terraform address is a credential, of a provider whose
 // ids we do not know.
 func mayBeItsOwnID(address string) bool {
-	return containsAny(address, "_token.", "_api_key.", "_apikey.", "_session.") && !containsAny(address, "aws_", "awscc_", "azurerm_", "ibm_")
+	return anyof.Contains(address, "_token.", "_api_key.", "_apikey.", "_session.") && !anyof.Contains(address, "aws_", "awscc_", "azurerm_", "ibm_")
 }
 
 // hasSecretID reports whether the resource at a Terraform address uses a generated secret as its id.

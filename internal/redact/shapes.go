@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -79,18 +79,6 @@ func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // isResourceID reports whether a value is an ARM id, an ARN, a CRN or an id such as sg-0a1b2c3d.
 func isResourceID(value string) bool {
 	switch {
@@ -98,13 +86,13 @@ func isResourceID(value string) bool {
 		return false
 	case value[0] == '/':
 		return (hasPrefixFold(value, "/subscriptions/") || hasPrefixFold(value, "/providers/")) && isOneValue(value)
-	case hasAnyPrefix(value, "arn:", "crn:"):
+	case anyof.HasPrefix(value, "arn:", "crn:"):
 		return strings.Count(value, ":") >= 5 && isOneValue(value)
 	}
 	dash := strings.LastIndexByte(value[:min(len(value), 48)], '-')
 	digits := len(value) - dash - 1
 	return dash > 0 && (digits == 8 || digits == 17) && all(value[dash+1:], hexDigit) &&
-		is(value[0], lower) && all(value, lower|digit|joiner) && !hasAnyPrefix(value, "key-", "sk-", "token-", "secret-")
+		is(value[0], lower) && all(value, lower|digit|joiner) && !anyof.HasPrefix(value, "key-", "sk-", "token-", "secret-")
 }
 
 // isOneValue rules out a document or a log that merely starts like an id.
@@ -136,7 +124,7 @@ func isWord(value string) bool {
 func isCode(value string) bool { return len(value) <= 200 && !has(value, delimiter) }
 
 func isURL(value string) bool {
-	return hasAnyPrefix(value, "https://", "http://", "/") && isOneValue(value)
+	return anyof.HasPrefix(value, "https://", "http://", "/") && isOneValue(value)
 }
 
 func isTimestamp(value string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -108,7 +109,7 @@ func wordAt(text string, start int) sighting {
 		if end := span(text, start, alphanumeric); end-start >= 6 && end-start <= 20 {
 			return sighting{start, end, strings.ToLower(text[start:end]), Principal}
 		}
-	case rest[0] == 'A' && hasAnyPrefix(rest, "AIDA", "AROA", "AGPA", "AIPA", "ANPA", "ASCA"):
+	case rest[0] == 'A' && anyof.HasPrefix(rest, "AIDA", "AROA", "AGPA", "AIPA", "ANPA", "ASCA"):
 		// IAM's unique ids encode the account. Their ends stay, as they do where Terraform's log stars them.
 		if end := span(text, start, upper|digit); end-start >= 20 && end-start <= 24 {
 			return sighting{start + 4, end - 4, strings.ToLower(text[start+4 : end-4]), Principal}
@@ -148,7 +149,7 @@ func addressAt(text string, start int) sighting {
 	}
 	address, err := netip.ParseAddr(strings.ReplaceAll(candidate, "-", "."))
 	if err != nil || !address.IsGlobalUnicast() || address.IsPrivate() || sharedAddresses.Contains(address) ||
-		address.Is6() && !globalAddresses.Contains(address) || hasAnyPrefix(candidate, "0.", "255.") ||
+		address.Is6() && !globalAddresses.Contains(address) || anyof.HasPrefix(candidate, "0.", "255.") ||
 		strings.HasSuffix(labelBefore(text, start), "version") {
 		return sighting{}
 	}
@@ -188,18 +189,18 @@ func labelledAs(text string, seen sighting, directory bool) Identity {
 	switch {
 	case strings.HasSuffix(noun, "subscription"):
 		return Subscription
-	case hasAnySuffix(noun, "tenant", "directory", "organization", "managementgroup", "stswindowsnet", "loginwindowsnet", "microsoftonlinecom", "microsoftonlineu", "loginchinacloudapicn"),
-		hasAnySuffix(before, "tid=", `"tid":"`):
+	case anyof.HasSuffix(noun, "tenant", "directory", "organization", "managementgroup", "stswindowsnet", "loginwindowsnet", "microsoftonlinecom", "microsoftonlineu", "loginchinacloudapicn"),
+		anyof.HasSuffix(before, "tid=", `"tid":"`):
 		return Tenant
-	case hasAnySuffix(before, ":a/", "<ID>"), strings.HasSuffix(noun, "account") && !isGUID,
-		hasAnySuffix(label, "billingaccounts", "enrollmentaccounts"),
-		len(before) > guidLength && hasAnySuffix(before[:len(before)-guidLength-1], "billingAccounts/"): // the second half of its name
+	case anyof.HasSuffix(before, ":a/", "<ID>"), strings.HasSuffix(noun, "account") && !isGUID,
+		anyof.HasSuffix(label, "billingaccounts", "enrollmentaccounts"),
+		len(before) > guidLength && anyof.HasSuffix(before[:len(before)-guidLength-1], "billingAccounts/"): // the second half of its name
 		return Account
-	case hasAnySuffix(noun, "principal", "object", "client", "application", "user", "owner", "caller", "iamservice", "iamprofile"),
-		isGUID && hasAnySuffix(noun, "identity", "member", "assignee", "group") && !hasAnySuffix(noun, "resourcegroup", "securitygroup"),
-		hasAnySuffix(label, "assignedto", "appid", "createdby", "modifiedby", "updatedby", "deletedby", "serviceidsserviceid", "serviceidserviceid"),
-		hasAnySuffix(before, "oid=", `"oid":"`, `"sid":"`, "ServiceId-"),
-		directory && !hasAnySuffix(label, "requestid", "correlationid") && (strings.HasSuffix(label, "id") || hasAnySuffix(before, "/", "'")):
+	case anyof.HasSuffix(noun, "principal", "object", "client", "application", "user", "owner", "caller", "iamservice", "iamprofile"),
+		isGUID && anyof.HasSuffix(noun, "identity", "member", "assignee", "group") && !anyof.HasSuffix(noun, "resourcegroup", "securitygroup"),
+		anyof.HasSuffix(label, "assignedto", "appid", "createdby", "modifiedby", "updatedby", "deletedby", "serviceidsserviceid", "serviceidserviceid"),
+		anyof.HasSuffix(before, "oid=", `"oid":"`, `"sid":"`, "ServiceId-"),
+		directory && !anyof.HasSuffix(label, "requestid", "correlationid") && (strings.HasSuffix(label, "id") || anyof.HasSuffix(before, "/", "'")):
 		return Principal
 	}
 	return ""
@@ -217,7 +218,7 @@ func awsAccount(before, digits, after string) Identity {
 		return ""
 	}
 	if _, err := time.Parse("200601021504", digits); err == nil && digits[:2] == "20" && !strings.HasSuffix(before, ":") &&
-		!containsAny(labelBefore(before, len(before)), "account", "owner", "amazonaws") {
+		!anyof.Contains(labelBefore(before, len(before)), "account", "owner", "amazonaws") {
 		return ""
 	}
 	return Account

@@ -3,6 +3,7 @@ package redact
 import (
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -160,7 +161,7 @@ func (s *scrubber) address(start int) int {
 func (s *scrubber) afterScheme(start, end int) int {
 	switch s.text[start:end] {
 	case "token", "Token", "ApiKey":
-		if !hasAnySuffix(s.text[:start], "Authorization: ", "authorization: ") {
+		if !anyof.HasSuffix(s.text[:start], "Authorization: ", "authorization: ") {
 			return 0
 		}
 		fallthrough

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
+)
 
 // No shorter word is recognised as a credential by its prefix, or by looking random.
 const (
@@ -71,12 +75,12 @@ func webTokenEnd(text string, end int) int {
 
 func isVendorToken(word string) bool {
 	if word[0] == 'A' {
-		return hasAnyPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
+		return anyof.HasPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && all(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
 	}
-	if len(word) >= 30 && hasAnyPrefix(word, "da2-", "dapi", "dop_v1_", "shpat_", "key-") && len(longestRun(word)) >= 26 {
+	if len(word) >= 30 && anyof.HasPrefix(word, "da2-", "dapi", "dop_v1_", "shpat_", "key-") && len(longestRun(word)) >= 26 {
 		return true // in lower case
 	}
-	return len(word) >= 24 && has(word, upper) && hasAnyPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
+	return len(word) >= 24 && has(word, upper) && anyof.HasPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
 		"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_")
 }
 

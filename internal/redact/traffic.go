@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/internal/awsapi"
 	"github.com/deletetrace/deletetrace/internal/hosts"
 	"github.com/deletetrace/deletetrace/trace"
@@ -67,7 +68,7 @@ func isTokenExchange(method, path, last string) bool {
 		return last == "token" || last == "tokens" && strings.Contains(path, "/auth/") || strings.HasPrefix(path, "/oauth2/")
 	}
 	return last == "token" && strings.Contains(path, "/oauth2/") || path == "/federation/credentials" ||
-		hasAnyPrefix(path, "/latest/api/", "/latest/meta-data/", "/latest/user-data")
+		anyof.HasPrefix(path, "/latest/api/", "/latest/meta-data/", "/latest/user-data")
 }
 
 // isPayload reports whether the bodies are an object, a blob, a file, messages, table rows or documents.
@@ -75,7 +76,7 @@ func isPayload(host, path, query string) bool {
 	_, service, _ := strings.Cut(host, ".")
 	inContainer := strings.Contains(strings.Trim(path, "/"), "/")
 	switch {
-	case hasAnyPrefix(service, "blob.", "file.", "dfs.", "queue.", "web."):
+	case anyof.HasPrefix(service, "blob.", "file.", "dfs.", "queue.", "web."):
 		return (inContainer || !hasParameter(query, "restype", "resource", "comp") && len(path) > 1) && !strings.Contains(query, "comp=list")
 	case strings.HasPrefix(host, "s3."), strings.Contains(host, ".s3."):
 		return true // not known as any call of S3's
@@ -100,8 +101,8 @@ func hasParameter(query string, names ...string) bool {
 
 // isSecretStore reports whether the request is for values in Key Vault or App Configuration.
 func isSecretStore(host, path string) bool {
-	return containsAny(host, ".vault.", ".managedhsm.") && hasAnyPrefix(path, "/secrets", "/deletedsecrets", "/keys", "/deletedkeys") ||
-		strings.Contains(host, ".azconfig.") && hasAnyPrefix(path, "/kv", "/revisions")
+	return anyof.Contains(host, ".vault.", ".managedhsm.") && anyof.HasPrefix(path, "/secrets", "/deletedsecrets", "/keys", "/deletedkeys") ||
+		strings.Contains(host, ".azconfig.") && anyof.HasPrefix(path, "/kv", "/revisions")
 }
 
 // isSecretAction reports whether the request is for keys or settings, as ARM's listKeys is.
@@ -114,6 +115,6 @@ func isSecretAction(method, path, last string) bool {
 	if !hasPrefixFold(path, "/subscriptions/") && !hasPrefixFold(path, "/providers/") {
 		return last == "addpassword" || last == "addkey" || last == "listkeys"
 	}
-	return hasAnyPrefix(last, "list", "regenerate", "generate", "retrieve", "get", "export") ||
-		containsAny(last, "key", "secret", "credential", "token", "password", "connectionstring", "publishxml", "getaccess")
+	return anyof.HasPrefix(last, "list", "regenerate", "generate", "retrieve", "get", "export") ||
+		anyof.Contains(last, "key", "secret", "credential", "token", "password", "connectionstring", "publishxml", "getaccess")
 }

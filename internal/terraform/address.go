@@ -3,6 +3,8 @@ package terraform
 import (
 	"strconv"
 	"strings"
+
+	"github.com/deletetrace/deletetrace/internal/anyof"
 )
 
 // An address is a resource instance's address, with its type picked out.
@@ -70,12 +72,7 @@ func (a address) inCloud() bool {
 
 // hasPublicID leaves out the cloud resources whose id is, or holds, a credential.
 func (a address) hasPublicID() bool {
-	for _, suffix := range [...]string{"_api_key", "_access_key", "_token"} {
-		if strings.HasSuffix(a.resourceType, suffix) {
-			return false
-		}
-	}
-	return a.inCloud()
+	return a.inCloud() && !anyof.HasSuffix(a.resourceType, "_api_key", "_access_key", "_token")
 }
 
 // fullerID chooses between the id known so far and one just printed, which Terraform may have

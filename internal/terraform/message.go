@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -54,22 +55,13 @@ func (m *message) add(line string) bool {
 	return m.lines < maxMessageLines && m.blanks < 2
 }
 
-func containsAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
-}
-
 func (m *message) reason() trace.TerraformReason {
 	switch text := strings.ToLower(m.text); {
-	case containsAny(text, "already exist", "alreadyexist", "alreadyownedbyyou", ".duplicate"):
+	case anyof.Contains(text, "already exist", "alreadyexist", "alreadyownedbyyou", ".duplicate"):
 		return trace.AlreadyExists
-	case containsAny(text, "deadline exceeded", "timeout while waiting", "timed out"):
+	case anyof.Contains(text, "deadline exceeded", "timeout while waiting", "timed out"):
 		return trace.TimedOut
-	case containsAny(text, "context canceled", "execution halted", "request cancelled", "operation canceled", "operation was canceled"):
+	case anyof.Contains(text, "context canceled", "execution halted", "request cancelled", "operation canceled", "operation was canceled"):
 		return trace.Interrupted
 	}
 	return trace.OtherError
@@ -77,7 +69,7 @@ func (m *message) reason() trace.TerraformReason {
 
 // aboutTheRun reports whether the error is a wrapper's, or about the state, and so no resource's.
 func (m *message) aboutTheRun() bool {
-	return containsAny(strings.ToLower(m.subject()), "exit code", "exited with", "exit status", "state lock",
+	return anyof.Contains(strings.ToLower(m.subject()), "exit code", "exited with", "exit status", "state lock",
 		"save state", "persist state", "error applying", "error(s) occurred", "errors occurred")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deletetrace/deletetrace/internal/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -97,12 +98,7 @@ func testProxyBody(body node, header trace.Header) string {
 }
 
 func isText(contentType string) bool {
-	for _, word := range [...]string{"text/", "json", "xml", "urlencoded"} {
-		if strings.Contains(contentType, word) {
-			return true
-		}
-	}
-	return false
+	return anyof.Contains(contentType, "text/", "json", "xml", "urlencoded")
 }
 
 // fromBase64 returns text itself if a sanitiser has left something that is not base64.
