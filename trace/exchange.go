@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"net/http"
 	"strings"
 	"time"
 )
@@ -30,6 +31,11 @@ type Exchange struct {
 	// Operation is the name that a log gave the call, such as "EC2/DeleteVpc". It outranks a request
 	// that the log masked or left out.
 	Operation string
+}
+
+// ExpectsNoContent reports whether HTTP gives the response no body, whatever length its header states.
+func (e *Exchange) ExpectsNoContent() bool {
+	return e.Request.Method == http.MethodHead || e.Response.Status == http.StatusNoContent || e.Response.Status == http.StatusNotModified
 }
 
 // A Request is what the client sent.
@@ -69,23 +75,6 @@ const (
 func (r *Request) Host() string {
 	host, _, _ := SplitURL(r.URL)
 	return host
-}
-
-// SplitURL cuts a URL into its host, escaped path and raw query. Unlike url.Parse it accepts what
-// logs and cassettes have mangled, and it does not allocate. The host is in lower case, without user
-// information or the default HTTPS port, and empty when the URL is relative.
-func SplitURL(url string) (host, path, query string) {
-	path, query, _ = strings.Cut(url, "?")
-	scheme, rest, absolute := strings.Cut(path, "://")
-	if !absolute || strings.Contains(scheme, "/") {
-		return "", path, query
-	}
-	host, path = rest, ""
-	if slash := strings.IndexByte(rest, '/'); slash >= 0 {
-		host, path = rest[:slash], rest[slash:]
-	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	return strings.ToLower(strings.TrimSuffix(host, ":443")), path, query
 }
 
 // A Header is a message's fields. A name can repeat, and comes in any case.

@@ -23,3 +23,16 @@ func TestOnlyAnUntouchedBodyCanBeEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestUnescapingLeavesWhatIsMangled(t *testing.T) {
+	for _, c := range []struct{ text, path, query string }{
+		{"plain", "plain", "plain"},
+		{"a+b", "a+b", "a b"},
+		{"a%2Fb+c", "a/b+c", "a/b c"},
+		{"a%2F+%**", "a%2F+%**", "a%2F+%**"},
+	} {
+		if path, query := UnescapePath(c.text), UnescapeQuery(c.text); path != c.path || query != c.query {
+			t.Errorf("%q gave %q in a path and %q in a query", c.text, path, query)
+		}
+	}
+}

@@ -3,7 +3,6 @@
 package httpapi
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,13 +14,8 @@ import (
 func Segments(path string) []string {
 	segments := make([]string, 0, strings.Count(path, "/")+1)
 	for segment := range strings.SplitSeq(path, "/") {
-		if strings.IndexByte(segment, '%') >= 0 {
-			if decoded, err := url.PathUnescape(segment); err == nil {
-				segment = decoded
-			}
-		}
 		if segment != "" {
-			segments = append(segments, segment)
+			segments = append(segments, trace.UnescapePath(segment))
 		}
 	}
 	return segments
@@ -45,10 +39,7 @@ func Tail(path string) string {
 func Parameter(query, name string) string {
 	for pair := range strings.SplitSeq(query, "&") {
 		if key, value, _ := strings.Cut(pair, "="); strings.EqualFold(key, name) {
-			if decoded, err := url.QueryUnescape(value); err == nil {
-				return decoded
-			}
-			return value
+			return trace.UnescapeQuery(value)
 		}
 	}
 	return ""
@@ -66,10 +57,7 @@ func Selector(query string) string {
 			"force", "recursive", "cascade", "purge", "permanent", "timeout", "restype",
 			"expand", "select", "fields", "include", "top", "limit":
 		default:
-			if decoded, err := url.QueryUnescape(pair); err == nil {
-				pair = decoded
-			}
-			kept = append(kept, strings.ToLower(pair))
+			kept = append(kept, strings.ToLower(trace.UnescapeQuery(pair)))
 		}
 	}
 	if kept == nil {

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/tidwall/gjson"
+
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 const (
@@ -204,7 +205,7 @@ func (n *Node) addForm(form string) {
 			continue
 		}
 		key, value, _ := strings.Cut(pair, "=")
-		key, value = unescape(url.QueryUnescape, key), unescape(url.QueryUnescape, value)
+		key, value = trace.UnescapeQuery(key), trace.UnescapeQuery(value)
 		parent, rest := n, key
 		for depth := 0; ; depth++ {
 			var name string
@@ -236,15 +237,4 @@ func cutFormName(key string) (name, rest string) {
 		rest = after
 	}
 	return name, rest
-}
-
-// unescape leaves alone what a log has mangled.
-func unescape(decode func(string) (string, error), text string) string {
-	if strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '+') < 0 {
-		return text
-	}
-	if plain, err := decode(text); err == nil {
-		return plain
-	}
-	return text
 }

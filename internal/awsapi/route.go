@@ -1,7 +1,6 @@
 package awsapi
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/trace"
@@ -82,7 +81,7 @@ func (r *route) matchPath(segments []string, params *Node) (score int, ok bool) 
 				return 0, false
 			}
 			if params != nil {
-				value := unescape(url.PathUnescape, strings.Join(segments[:taken], "/"))
+				value := trace.UnescapePath(strings.Join(segments[:taken], "/"))
 				params.Fields = append(params.Fields, Node{Name: strings.Trim(want, "{+}"), Text: value})
 			}
 		}

@@ -1,7 +1,6 @@
 package har
 
 import (
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (s *scanner) entry() *trace.Exchange {
 
 	e.Request.Body = sent.body(e.Request.Header)
 	e.Response.Body = received.body(e.Response.Header)
-	if status := e.Response.Status; e.Request.Method == http.MethodHead || status == 0 || status == http.StatusNoContent || status == http.StatusNotModified {
+	if e.Response.Status == 0 || e.ExpectsNoContent() {
 		e.Response.Body = trace.NewBody(e.Response.Body.Text)
 	}
 	e.Failure = failureOf(&e)

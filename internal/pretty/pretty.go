@@ -5,7 +5,6 @@ package pretty
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/fxamacker/cbor/v2"
@@ -56,12 +55,8 @@ func Body(header trace.Header, body trace.Body) (text string, syntax Syntax) {
 func listForm(text string) string {
 	var out indenter
 	for pair := range strings.SplitSeq(text, "&") {
-		pair = strings.Replace(pair, "=", " = ", 1)
-		if decoded, err := url.QueryUnescape(pair); err == nil {
-			pair = decoded
-		}
 		out.newLine()
-		out.WriteString(pair)
+		out.WriteString(trace.UnescapeQuery(strings.Replace(pair, "=", " = ", 1)))
 	}
 	return out.String()
 }

@@ -35,7 +35,7 @@ func (e *echoes) index(path string) {
 	e.anywhere, e.lengths = map[string]bool{}, map[string][]int{}
 	segments := map[string]bool{}
 	for segment := range strings.SplitSeq(path, "/") {
-		segments[unescape(segment)] = true
+		segments[trace.UnescapeQuery(segment)] = true
 	}
 	for _, sent := range e.sent {
 		couldBeWords := len(sent.text) < 8 || len(sent.text) < 16 && all(sent.text, letter|space)

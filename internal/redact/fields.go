@@ -169,7 +169,7 @@ func (r *redactor) named(at place, text string) string {
 // describesWrapped reports whether a value tells what became of a resource that an API wraps in a field
 // of any name, be it "data". Only the name in the URL and the words for a delete can, and neither is a secret.
 func (r *redactor) describesWrapped(at place, text string) bool {
-	return at.role == ownID && strings.EqualFold(text, unescape(path.Base(r.path))) ||
+	return at.role == ownID && strings.EqualFold(text, trace.UnescapeQuery(path.Base(r.path))) ||
 		at.role == state && isWord(text) && httpapi.StateOf(text) != event.Live
 }
 

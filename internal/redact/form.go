@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/internal/anyof"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // isAWSForm goes by content, since logs can leave out the content type and star the Action.
@@ -48,8 +49,8 @@ func rewritePairs(text string, quoted bool, rewrite func(name, value string) str
 		if !named || !isParameterName(name) {
 			name, raw = "", text[start:start+length]
 		}
-		old := unescape(raw)
-		if value := rewrite(unescape(name), old); value != old {
+		old := trace.UnescapeQuery(raw)
+		if value := rewrite(trace.UnescapeQuery(name), old); value != old {
 			s.replace(start+length-len(raw), start+length, url.QueryEscape(value))
 		}
 		start += length + separator
@@ -79,11 +80,4 @@ func isParameterName(name string) bool {
 		}
 	}
 	return name != "" && len(name) <= 256
-}
-
-func unescape(text string) string {
-	if decoded, err := url.QueryUnescape(text); err == nil {
-		return decoded
-	}
-	return text
 }

@@ -42,7 +42,7 @@ func (r *redactor) forgetPath(cleanURL string) {
 	if _, clean, _ := trace.SplitURL(cleanURL); clean != r.path {
 		for segment := range strings.SplitSeq(r.path, "/") {
 			if len(segment) >= shortestRandomRun && !strings.Contains(clean, segment) {
-				r.sent(unescape(segment), true)
+				r.sent(trace.UnescapeQuery(segment), true)
 			}
 		}
 		r.path = clean

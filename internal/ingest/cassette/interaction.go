@@ -20,7 +20,7 @@ func exchangeOf(interaction node) (e *trace.Exchange, format string) {
 		e, format = fromVCR(interaction)
 	}
 	e.Request.Method = strings.ToUpper(e.Request.Method)
-	if status := e.Response.Status; e.Request.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified {
+	if e.ExpectsNoContent() {
 		e.Response.Body = trace.NewBody(e.Response.Body.Text)
 	}
 	e.Start = timeOf(textAt(interaction, "recorded_at"), e.Response.Header)
