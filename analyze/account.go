@@ -210,7 +210,7 @@ func resemblance(address, kind string) (score int) {
 
 // nothingWasSent reports whether a resource that the run did read was certainly never written to.
 func (q *inquiry) nothingWasSent(r *resource) bool {
-	if r == nil || !q.sawEverything() || q.run.MayHaveBeenBypassed() || !r.sighting.happened() || !isPresent(r.sighting.State) ||
+	if r == nil || !q.sawEverything() || q.run.MayHaveBeenBypassed() || !r.sighting.happened() || !r.sighting.State.Present() ||
 		r.deletions != nil || r.lastWrite != 0 || r.lastWriteBelow != 0 {
 		return false
 	}

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
 )
@@ -97,7 +96,7 @@ func newDeletion(q *inquiry, r *resource, first step) *deletion {
 
 // roleOf returns the part that a step plays, or "" if it is not one of this deletion's.
 func (d *deletion) roleOf(s step) Role {
-	if i, found := slices.BinarySearchFunc(d.Steps, s.number, func(s Step, n int) int { return s.Exchange - n }); found {
+	if i, found := d.StepIndex(s.number); found {
 		return d.Steps[i].Role
 	}
 	return ""

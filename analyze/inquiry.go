@@ -3,7 +3,6 @@ package analyze
 import (
 	"time"
 
-	"github.com/deletetrace/deletetrace/analyze/event"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -211,9 +210,3 @@ func (r *resource) title() string {
 	}
 	return r.short
 }
-
-func isPresent(state event.State) bool {
-	return state == event.Live || state == event.Deleting || state == event.DeleteFailed
-}
-
-func isAbsent(state event.State) bool { return state == event.Gone || state == event.SoftDeleted }

@@ -111,7 +111,7 @@ func grantsAccess(kind string) bool {
 
 func (q *inquiry) joinRead(s step) {
 	r := q.learn(s)
-	if isPresent(s.State) {
+	if s.State.Present() {
 		q.endAtSeam(r, s)
 		q.endIfRecreated(r)
 	}

@@ -130,14 +130,14 @@ func (d *deletion) standingOfUndeleted(b blocker) standing {
 	if b.resource != nil {
 		sighting = b.resource.sighting
 	}
-	if sighting.happened() && isAbsent(sighting.State) && b.resource.lastWrite > sighting.number {
+	if sighting.happened() && sighting.State.Absent() && b.resource.lastWrite > sighting.number {
 		sighting = step{} // it has been created since
 	}
 	seenSince := sighting.number >= refusals.first.number
 	switch {
 	case sighting.happened() && sighting.State == event.SoftDeleted && refusals.last.cause() == event.Reserved:
 		return softDeleted
-	case sighting.happened() && isAbsent(sighting.State):
+	case sighting.happened() && sighting.State.Absent():
 		if b.tie == named && q.precedes(sighting, refusals.last) && sighting.Answer == event.NotFound {
 			return alreadyDeleted
 		}
@@ -162,7 +162,7 @@ func (d *deletion) blameOnlyUser() {
 	case len(o.suspects) == 0 && o.refusals.last.cause() == event.NotEmpty && !d.attempts[0].group:
 		o.standing = neverDeleted // only its user puts things in it
 	case len(o.suspects) == 1 && o.suspects[0].tie == refers && o.suspects[0].deletion == nil &&
-		o.suspects[0].resource.sighting.happened() && isPresent(o.suspects[0].resource.sighting.State):
+		o.suspects[0].resource.sighting.happened() && o.suspects[0].resource.sighting.State.Present():
 		o.standing, o.blockers, o.suspects = neverDeleted, o.suspects, nil
 	}
 }

@@ -3,6 +3,7 @@
 package analyze
 
 import (
+	"slices"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
@@ -94,6 +95,11 @@ func (s *Sequence) Severity() Severity {
 		return NoSeverity
 	}
 	return s.Findings[0].Severity
+}
+
+// StepIndex returns the place in Steps of the exchange with that number, and whether it is among them.
+func (s *Sequence) StepIndex(exchange int) (index int, found bool) {
+	return slices.BinarySearchFunc(s.Steps, exchange, func(step Step, n int) int { return step.Exchange - n })
 }
 
 // A Step is one exchange's part in a sequence.

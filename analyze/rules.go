@@ -58,7 +58,7 @@ func (q *inquiry) judge() {
 				}
 			}
 		}
-		slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+		d.sortFindings()
 	}
 	q.result.Sequences = make([]*Sequence, len(q.deletions))
 	for i, d := range q.deletions {
@@ -67,6 +67,10 @@ func (q *inquiry) judge() {
 		d.ProbeWouldSettle = !q.run.Probed && d.probeWouldSettle()
 		q.result.Sequences[i] = &d.Sequence
 	}
+}
+
+func (d *deletion) sortFindings() {
+	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 }
 
 // complete fills in what the rule says of all its findings, and lowers what the evidence cannot carry.
@@ -107,7 +111,7 @@ func (d *deletion) deferToRootCause() {
 			}
 		}
 	}
-	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	d.sortFindings()
 }
 
 func (d *deletion) context() []int {

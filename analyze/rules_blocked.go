@@ -243,7 +243,7 @@ var blockedByLive = Rule{
 // stillInside returns what the latest listing of a group held, apart from what the run deleted or manages.
 func (r *resource) stillInside() (left []blocker) {
 	for _, member := range r.members {
-		if seen := member.sighting; r.group && seen.happened() && seen.Action == event.Listed && isPresent(seen.State) &&
+		if seen := member.sighting; r.group && seen.happened() && seen.Action == event.Listed && seen.State.Present() &&
 			seen.number == r.lastMemberListed && member.deletions == nil && member.address == nil {
 			left = append(left, blocker{resource: member, name: member.name})
 		}

@@ -237,7 +237,7 @@ var successReportedAsFailure = Rule{
 			answer, said = d.clientLook, "was still working on the delete"
 		case !d.clientKnew.happened():
 			said = "accepted the delete"
-		case isAbsent(answer.State):
+		case answer.State.Absent():
 			said = "said the resource was gone"
 		}
 		return &Finding{

@@ -256,7 +256,7 @@ func (d *deletion) racedByCreate() bool {
 	if d.racingCreate().happened() {
 		return true
 	}
-	if !d.overlapping.happened() || !isPresent(d.overlapping.State) || !d.accepted.happened() {
+	if !d.overlapping.happened() || !d.overlapping.State.Present() || !d.accepted.happened() {
 		return d.account.collided != "" && d.account.collided != d.Address && d.overlapping.happened()
 	}
 	return d.account.collided != "" || d.API.ARM && !d.account.started && !d.attempts[0].group

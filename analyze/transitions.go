@@ -25,7 +25,7 @@ func (d *deletion) record(s step, role Role) {
 		detail = "still there"
 	case s.Answer == event.NotFound && d.q.call(s).Status != http.StatusNotFound:
 		detail = cmp.Or(detail, "not found")
-	case isAbsent(s.State) && s.Answer == event.OK:
+	case s.State.Absent() && s.Answer == event.OK:
 		detail = cmp.Or(detail, "gone")
 	}
 	phase := d.phase()
@@ -55,7 +55,7 @@ func (d *deletion) attempted(s step) {
 		if s.Progress == event.Succeeded && s.State != event.Deleting {
 			d.finish(s)
 		}
-		if isAbsent(s.State) {
+		if s.State.Absent() {
 			d.vanish(s)
 		}
 	}
@@ -207,12 +207,12 @@ func (d *deletion) observed(s step) {
 		d.overlapping = s
 	}
 	switch {
-	case isAbsent(s.State):
+	case s.State.Absent():
 		d.vanish(s)
 		if s.Answer == event.NotFound && byClient {
 			d.notFound.add(s)
 		}
-	case !isPresent(s.State), last.singleton && s.State == event.Live && d.accepted.happened():
+	case !s.State.Present(), last.singleton && s.State == event.Live && d.accepted.happened():
 	case d.isGone() && !d.q.precedes(d.gone.first, s):
 	case d.isGone() && s.Action == event.Listed && d.firstGone.Answer == event.NotFound:
 		d.staleListing.add(s)

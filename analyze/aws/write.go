@@ -54,7 +54,7 @@ func (t *translator) accept(e *event.Event, kind *awsapi.Kind, items *itemSet, b
 	}
 	mayHideFailure := batchSize > 1 && !t.x.Response.Body.Whole()
 	switch {
-	case e.State == event.Gone || e.State == event.SoftDeleted:
+	case e.State.Absent():
 		e.Progress = event.Succeeded
 	case kind.Background || e.State == event.Deleting || t.x.Response.Status == 202 || mayHideFailure:
 		e.Progress = event.Running

@@ -128,6 +128,12 @@ const (
 	SoftDeleted
 )
 
+// Present reports whether the resource is known to be there.
+func (s State) Present() bool { return s == Live || s == Deleting || s == DeleteFailed }
+
+// Absent reports whether the resource is known to be gone, for good or not.
+func (s State) Absent() bool { return s == Gone || s == SoftDeleted }
+
 // Oddity is a set of ways in which an answer strays from its usual shape.
 type Oddity uint8
 

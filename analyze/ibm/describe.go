@@ -71,7 +71,7 @@ func setState(e *event.Event, body gjson.Result, target *target) {
 	}
 	operation := body.Get("last_operation")
 	switch deleting := operation.Get("type").Str == "delete"; {
-	case e.State == event.Gone || e.State == event.SoftDeleted:
+	case e.State.Absent():
 	case deleting && operation.Get("state").Str == "failed":
 		e.State, e.Word = event.DeleteFailed, "delete failed"
 		e.Problem = &event.Problem{Message: operation.Get("description").Str}

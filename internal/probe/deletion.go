@@ -61,7 +61,7 @@ func (w *world) accepted(r *resource, s sighting, e *event.Event) {
 		needsNoRead: e.Resource.Singleton || len(e.Resource.Ends) > 0 && r.read == nil,
 	}
 	r.deletion, r.refusedAt = d, time.Time{}
-	if e.State == event.Gone || e.State == event.SoftDeleted {
+	if e.State.Absent() {
 		r.readAt, r.state = s.End, e.State
 	}
 	if e.Progress == event.Succeeded {

@@ -53,7 +53,7 @@ type resource struct {
 }
 
 func (r *resource) goneSince(t time.Time) bool {
-	return (r.state == event.Gone || r.state == event.SoftDeleted) && !r.readAt.Before(t)
+	return r.state.Absent() && !r.readAt.Before(t)
 }
 
 // A job sends reads, one at a time, until a question is settled.

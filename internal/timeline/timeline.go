@@ -60,12 +60,13 @@ func Rows(result *analyze.Result, sequence *analyze.Sequence) []Row {
 func relatedRows(result *analyze.Result, sequence *analyze.Sequence) (rows []Row) {
 	for _, finding := range sequence.Findings {
 		for _, exchange := range finding.Evidence {
-			_, own := stepOf(sequence, exchange)
+			_, own := sequence.StepIndex(exchange)
 			for _, related := range finding.Related {
 				if own || related.Sequence == nil {
 					continue
 				}
-				if step, found := stepOf(related.Sequence, exchange); found {
+				if i, found := related.Sequence.StepIndex(exchange); found {
+					step := related.Sequence.Steps[i]
 					row := newRow(result, related.Sequence, step)
 					row.At += related.Sequence.Start - sequence.Start
 					row.Exchanges, row.Related = []int{exchange}, true
@@ -79,14 +80,6 @@ func relatedRows(result *analyze.Result, sequence *analyze.Sequence) (rows []Row
 		}
 	}
 	return rows
-}
-
-func stepOf(sequence *analyze.Sequence, exchange int) (analyze.Step, bool) {
-	i, found := slices.BinarySearchFunc(sequence.Steps, exchange, func(s analyze.Step, n int) int { return s.Exchange - n })
-	if !found {
-		return analyze.Step{}, false
-	}
-	return sequence.Steps[i], true
 }
 
 func newRow(result *analyze.Result, sequence *analyze.Sequence, step analyze.Step) Row {

@@ -207,7 +207,7 @@ func (r *Run) previousLike(number int, within *Delete) int {
 		return o.Target == call.Target && o.Operation == call.Operation && o.Host == call.Host
 	}
 	if within != nil {
-		at, isStep := slices.BinarySearchFunc(within.Steps, number, func(s analyze.Step, n int) int { return s.Exchange - n })
+		at, isStep := within.StepIndex(number)
 		if isStep {
 			for _, step := range slices.Backward(within.Steps[:at]) {
 				if step.Role == within.Steps[at].Role && (step.Role == analyze.RolePoll || asksTheSame(step.Exchange)) {
