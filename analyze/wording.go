@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/event"
+	"github.com/deletetrace/deletetrace/internal/printable"
 )
 
 // shortestShown is the least duration that is not spelled "0s".
@@ -77,9 +78,7 @@ func (d *deletion) quote(s step) string {
 	if len(message) > maxQuoted {
 		message = armPrefix().ReplaceAllString(message, "…/")
 	}
-	if len(message) > maxQuoted {
-		message = strings.ToValidUTF8(message[:maxQuoted], "") + "…"
-	}
+	message = printable.Shorten(message, maxQuoted)
 	if code == "" && s.Word != "" {
 		code = "the state " + s.Word
 	}

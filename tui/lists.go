@@ -3,7 +3,6 @@ package tui
 import (
 	"image"
 	"strconv"
-	"time"
 
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/internal/timeline"
@@ -66,15 +65,7 @@ func took(d *model.Delete) string {
 	if len(d.Steps) == 0 {
 		return ""
 	}
-	return offset(d.Run, d.Took())
-}
-
-// offset spells a time, or nothing in a run that has no clock.
-func offset(run *model.Run, d time.Duration) string {
-	if !run.HasClock() {
-		return ""
-	}
-	return analyze.FormatDuration(d)
+	return timeline.Offset(d.Run.Result, d.Took())
 }
 
 // tally counts deletes by their mark, in order of first appearance.
@@ -118,7 +109,7 @@ func (w *window) drawTraffic(area image.Rectangle, page *model.Traffic) {
 				mark, owner = evidenceMark(kind.Owner, cited), markedTitle(kind.Owner, styled.Plain)
 			}
 			return []styled.Line{
-				mark, {styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(offset(run, call.Start))}, {operationTone(kind.Role).Of(call.Operation)},
+				mark, {styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(timeline.Offset(run.Result, call.Start))}, {operationTone(kind.Role).Of(call.Operation)},
 				{styled.Plain.Of(call.Target)}, {statusTone(call).Of(kind.Answer)}, probeMark(call.Probe),
 				{styled.Muted.Of(latency(call))}, {styled.Muted.Of(call.Host)}, owner,
 			}

@@ -105,7 +105,7 @@ func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 		answerTone = phaseLooks[entry.Phase].tone
 	}
 	return []styled.Line{
-		evidenceMark(d, cited), {styled.Muted.Of(strconv.Itoa(entry.Anchor()))}, {styled.Muted.Of(offset(d.Run, at))},
+		evidenceMark(d, cited), {styled.Muted.Of(strconv.Itoa(entry.Anchor()))}, {styled.Muted.Of(timeline.Offset(d.Run.Result, at))},
 		{tone.Of(operation)}, {tone.Of(entry.Target)}, {answerTone.Of(entry.Answer)}, repeats,
 	}
 }

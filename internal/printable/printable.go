@@ -1,4 +1,5 @@
-// Package printable keeps recorded text from acting on a terminal or disguising itself.
+// Package printable makes text fit to print: it keeps recorded text from acting on a terminal or a shell,
+// and words lists, counts and cuts.
 package printable
 
 import (

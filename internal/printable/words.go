@@ -14,10 +14,21 @@ func List(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Count spells a number of things, such as "1 delete" or "2 deletes".
+// Count spells a number of things, such as "1 delete" or "2 addresses".
 func Count(n int, noun string) string {
-	if n == 1 {
+	switch {
+	case n == 1:
 		return "1 " + noun
+	case strings.HasSuffix(noun, "s"):
+		return fmt.Sprintf("%d %ses", n, noun)
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Shorten keeps the first limit bytes of a longer text, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -33,15 +34,7 @@ type Count struct {
 }
 
 // String gives such as "1 tenant id" or "2 e-mail addresses".
-func (c Count) String() string {
-	plural := ""
-	if c.Values != 1 {
-		if plural = "s"; strings.HasSuffix(string(c.Kind), "s") {
-			plural = "es"
-		}
-	}
-	return fmt.Sprintf("%d %s%s", c.Values, c.Kind, plural)
-}
+func (c Count) String() string { return printable.Count(c.Values, string(c.Kind)) }
 
 // StandIns replaces the values that say who the user is with others of the same shape, each always with
 // the same one. Stand-ins are drawn at random or in order, so nothing leads back from them.

@@ -40,7 +40,7 @@ func (pen *illustrator) draw(s *analyze.Sequence) (d diagram, elsewhere []transc
 		d.Lanes = append(d.Lanes, party.Title())
 		own := len(d.Lanes)
 		for _, row := range pen.timeline(party) {
-			a := arrow{Row: row, Time: pen.offset(row.At + party.Start - s.Start), Repeats: pen.repeats(row, s), Lane: own, Other: party != s}
+			a := arrow{Row: row, Time: timeline.Offset(pen.result, row.At+party.Start-s.Start), Repeats: pen.repeats(row, s), Lane: own, Other: party != s}
 			if row.Role == analyze.RolePoll && party == s {
 				d.Lanes, a.Lane = append(d.Lanes[:1], "its operation"), 2
 			}

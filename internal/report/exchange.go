@@ -11,6 +11,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/internal/pretty"
+	"github.com/deletetrace/deletetrace/internal/printable"
 	"github.com/deletetrace/deletetrace/internal/receipt"
 	"github.com/deletetrace/deletetrace/internal/timeline"
 	"github.com/deletetrace/deletetrace/trace"
@@ -56,7 +57,7 @@ func messageText(firstLine string, header trace.Header, body trace.Body, bodyLim
 	for _, field := range header {
 		head.WriteString("\n" + clip(field.Name+": "+field.Value, 1000))
 	}
-	text := shorten(head.String(), 6000)
+	text := printable.Shorten(head.String(), 6000)
 	if body.Text != "" {
 		laidOut, _ := pretty.Body(header, body)
 		text += "\n\n" + clipLines(laidOut, bodyLimit)

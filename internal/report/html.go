@@ -95,7 +95,7 @@ func (r *Report) writeHTML(w io.Writer) error {
 	pen := illustrator{Report: r, room: pageText, timelines: map[*analyze.Sequence][]timeline.Row{}}
 	for i, s := range shown {
 		part := section{
-			Sequence: s, Anchor: anchors[s], Standing: r.standing(s),
+			Sequence: s, Anchor: anchors[s], Standing: timeline.Standing(r.result, s),
 			Open:  i == 0 || i < markdownDeletes && s.Severity() >= analyze.Warning,
 			Facts: r.deleteFacts(s), Receipts: r.receipts(s),
 		}

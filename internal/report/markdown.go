@@ -49,7 +49,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 // markdownDelete tells one delete in as much detail as fits, or returns "".
 func (r *Report) markdownDelete(s *analyze.Sequence, room int) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s %s: %s\n\n", timeline.Mark(s), code(clip(s.Title(), 200)), r.standing(s))
+	fmt.Fprintf(&out, "## %s %s: %s\n\n", timeline.Mark(s), code(clip(s.Title(), 200)), timeline.Standing(r.result, s))
 	for i, finding := range s.Findings {
 		if len(s.Findings) > 1 {
 			fmt.Fprintf(&out, "### %d. %s\n\n", i+1, sentenceCase(finding.Rule))
@@ -133,7 +133,7 @@ func (r *Report) markdownTimeline(out *strings.Builder, heading string, s, origi
 		if row.Remark != "" {
 			answer += "  ← " + clip(row.Remark, 100)
 		}
-		fmt.Fprintf(columns, "#%d\t%7s\t%s\t%s\t%s\n", row.Exchanges[0], r.offset(row.At+s.Start-origin.Start), clip(row.Operation, 60), clip(row.Target, 80), answer)
+		fmt.Fprintf(columns, "#%d\t%7s\t%s\t%s\t%s\n", row.Exchanges[0], timeline.Offset(r.result, row.At+s.Start-origin.Start), clip(row.Operation, 60), clip(row.Target, 80), answer)
 	}
 	columns.Flush()
 	fmt.Fprintf(out, "### %s\n\n%s", heading, fenced("text", strings.TrimSuffix(table.String(), "\n")))
@@ -162,7 +162,7 @@ func (r *Report) markdownList(sequences []*analyze.Sequence, room int) string {
 		if len(s.Findings) > 0 {
 			rule = s.Findings[0].Rule
 		}
-		row := fmt.Sprintf("| %s | %s | %s | %s |\n", timeline.Mark(s), code(clip(s.Title(), 200)), r.standing(s), code(rule))
+		row := fmt.Sprintf("| %s | %s | %s | %s |\n", timeline.Mark(s), code(clip(s.Title(), 200)), timeline.Standing(r.result, s), code(rule))
 		if i == markdownListed || out.Len()+len(row) > room {
 			fmt.Fprintf(&out, "\nThe report's zip holds %d more.\n", len(sequences)-i)
 			break

@@ -33,7 +33,7 @@ func (r *Report) repeats(row timeline.Row, origin *analyze.Sequence) string {
 		return ""
 	}
 	times := "×" + strconv.Itoa(len(row.Exchanges))
-	if last := r.offset(r.result.Calls[row.Exchanges[len(row.Exchanges)-1]-1].Start - origin.Start); last != "" {
+	if last := timeline.Offset(r.result, r.result.Calls[row.Exchanges[len(row.Exchanges)-1]-1].Start-origin.Start); last != "" {
 		return times + ", until " + last
 	}
 	return times

@@ -61,7 +61,7 @@ func (r *Report) waterfall(sequences []*analyze.Sequence, anchors map[*analyze.S
 	}
 
 	for _, s := range sequences {
-		b := bar{Sequence: s, Anchor: anchors[s], Standing: r.standing(s), Blocker: blockers[s]}
+		b := bar{Sequence: s, Anchor: anchors[s], Standing: timeline.Standing(r.result, s), Blocker: blockers[s]}
 		if timed && len(s.Steps) > 0 {
 			spans := timeline.Spans(r.result, s)
 			stride := len(spans)/maxSpans + 1

@@ -79,22 +79,6 @@ func known(facts []fact) (kept []fact) {
 	return kept
 }
 
-// standing is such as "still exists · 30m00s".
-func (r *Report) standing(s *analyze.Sequence) string {
-	if r.result.Run.Clock == trace.NoClock {
-		return timeline.Outcome(s)
-	}
-	return timeline.Outcome(s) + " · " + analyze.FormatDuration(s.End-s.Start)
-}
-
-// offset spells a time on a timeline, or nothing when the run has no clock.
-func (r *Report) offset(at time.Duration) string {
-	if r.result.Run.Clock == trace.NoClock {
-		return ""
-	}
-	return analyze.FormatDuration(at)
-}
-
 // A venue says where a finding should be filed. Both parts are our own text.
 type venue struct{ Text, URL string }
 
@@ -187,20 +171,13 @@ func utc(t time.Time) string {
 }
 
 // clip returns recorded text as one printable line of about limit bytes at most.
-func clip(text string, limit int) string { return printable.Line(shorten(text, limit)) }
+func clip(text string, limit int) string { return printable.Line(printable.Shorten(text, limit)) }
 
 // clipLines is clip for text that keeps its lines.
 func clipLines(text string, limit int) string {
-	lines := strings.Split(shorten(text, limit), "\n")
+	lines := strings.Split(printable.Shorten(text, limit), "\n")
 	for i, line := range lines {
 		lines[i] = printable.Line(strings.TrimSuffix(line, "\r"))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/trace"
@@ -41,6 +42,22 @@ func Outcome(s *analyze.Sequence) string {
 		return "in progress"
 	}
 	return strings.ReplaceAll(string(s.Outcome), "-", " ")
+}
+
+// Standing is the outcome with the time that it took, such as "still exists · 30m00s".
+func Standing(result *analyze.Result, s *analyze.Sequence) string {
+	if took := Offset(result, s.End-s.Start); took != "" {
+		return Outcome(s) + " · " + took
+	}
+	return Outcome(s)
+}
+
+// Offset spells a time in a run, or nothing if the run has no clock.
+func Offset(result *analyze.Result, d time.Duration) string {
+	if result.Run.Clock == trace.NoClock {
+		return ""
+	}
+	return analyze.FormatDuration(d)
 }
 
 // Mark is the sign that tells a sequence's standing without colour.

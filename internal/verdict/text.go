@@ -47,10 +47,7 @@ func Text(w io.Writer, result *analyze.Result, options Options) error {
 }
 
 func (p *page) heading(result *analyze.Result, s *analyze.Sequence) {
-	state := timeline.Outcome(s)
-	if result.Run.Clock != trace.NoClock {
-		state += " · " + analyze.FormatDuration(s.End-s.Start)
-	}
+	state := timeline.Standing(result, s)
 	color := styleOf(s.Severity())
 	if s.Severity() <= analyze.Info {
 		if color = green; !timeline.EndedWell(s) {
