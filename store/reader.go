@@ -11,6 +11,9 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
+// Format is a recording's trace.Run.Format.
+const Format = "recording"
+
 // maxStream bounds a recording that has to be held in memory. It is over a million exchanges.
 const maxStream = 256 << 20
 
@@ -163,7 +166,7 @@ func (r *Reader) readBlocks(f *file, count uint32, each blockFunc) {
 // describe returns the run's facts, with every gap that the file shows.
 func (r *Reader) describe(s state, live bool) trace.Run {
 	run := r.run
-	run.Format, run.Live = "recording", live && !s.Closed
+	run.Format, run.Live = Format, live && !s.Closed
 	gap := func(note string) {
 		run.Gaps, run.Complete = true, false
 		run.Notes = append(slices.Clip(run.Notes), note)

@@ -45,7 +45,7 @@ func newDemoCommand() *cobra.Command {
 store and analyzer. Time is simulated, and nothing leaves this machine.
 
 Scenarios (the first is the default):` + list.String()
-	cmd.Flags().StringVarP(&path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
+	addRecordingFlag(cmd, &path)
 	return cmd
 }
 

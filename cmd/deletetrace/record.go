@@ -54,7 +54,7 @@ Only cloud API hosts are decrypted. Secrets are removed before anything is writt
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVarP(&o.Path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
+	addRecordingFlag(cmd, &o.Path)
 	flags.StringVar(&o.Addr, "listen", "", "listen on `ADDR` (default "+standAloneAddr+", or a free port with a command)")
 	flags.BoolVar(&o.Probe, "probe", false, "send the reads that the client leaves out, with its credentials, to settle what happened")
 	flags.Var(&o.Scope, "host", "also decrypt host names or addresses that match, on any port; repeatable")
@@ -62,6 +62,10 @@ Only cloud API hosts are decrypted. Secrets are removed before anything is writt
 	flags.Var(&o.failOn, "fail-on", "turn exit code 0 into 1 at a finding of this severity: error, warning, info or never")
 	flags.Var(&o.shell, "shell", "print the variables for sh, fish, powershell or cmd")
 	return cmd
+}
+
+func addRecordingFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", "write the recording to `FILE` (default deletetrace-DATE-TIME.dtrace)")
 }
 
 func record(cmd *cobra.Command, o recordOptions, args []string) error {

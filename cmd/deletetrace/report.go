@@ -39,7 +39,7 @@ FILE is anything that analyze reads. Without it, the newest recording in this fo
 	flags.StringVar(&options.resource, "resource", "", "report the deletes whose id or address holds `TEXT`, findings or not")
 	flags.BoolVar(&options.all, "all", false, "include the whole run, findings or not")
 	flags.BoolVar(&options.keepIDs, "keep-ids", false, "keep account ids, e-mail and IP addresses, for a private support case")
-	flags.StringVar(&options.terraformOutput, "terraform-output", "", "add Terraform's console output from `FILE`")
+	addTerraformOutputFlag(cmd, &options.terraformOutput)
 	return cmd
 }
 

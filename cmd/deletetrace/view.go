@@ -73,7 +73,7 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	level := redact.Default
-	if result.Run.Format == "recording" { // redacted when it was written, as far as its user wanted
+	if result.Run.Format == store.Format { // redacted when it was written, as far as its user wanted
 		level = redact.FullBodies
 	}
 	fetch := func(id int) (*trace.Exchange, error) {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/deletetrace/deletetrace/internal/terraform"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -26,11 +24,9 @@ func ReadConsole(path string) ([]trace.TerraformEvent, []trace.Version, error) {
 	}
 	var text io.Reader = buffered
 	if bytes.HasPrefix(head, []byte(gzipMagic)) {
-		unzip, err := gzip.NewReader(buffered)
-		if err != nil {
-			return nil, nil, errDamagedGzip
+		if text, err = in.gunzip(buffered); err != nil {
+			return nil, nil, err
 		}
-		text = &unpacker{r: unzip, packed: func() int64 { return in.done }}
 	}
 	events, versions, err := terraform.Read(text)
 	if err == nil && len(events) == 0 {

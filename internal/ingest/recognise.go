@@ -47,12 +47,20 @@ func (in *input) scan(each func(*trace.Exchange)) (trace.Run, error) {
 	return scanUnpacked(r, each)
 }
 
-func (in *input) scanGzip(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+// gunzip unpacks r, which reads from in.
+func (in *input) gunzip(r io.Reader) (*unpacker, error) {
 	unzip, err := gzip.NewReader(r)
 	if err != nil {
-		return trace.Run{}, errDamagedGzip
+		return nil, errDamagedGzip
 	}
-	content := &unpacker{r: unzip, packed: func() int64 { return in.done }}
+	return &unpacker{r: unzip, packed: func() int64 { return in.done }}, nil
+}
+
+func (in *input) scanGzip(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
+	content, err := in.gunzip(r)
+	if err != nil {
+		return trace.Run{}, err
+	}
 	run, err := content.scan(each)
 	switch {
 	case content.damaged && err != nil:

@@ -160,7 +160,7 @@ func (r *Recorder) refresh() {
 
 // run returns what is known of the run so far.
 func (r *Recorder) run() trace.Run {
-	run := trace.Run{Format: "recording", Live: true, Notes: r.hosts.notes(), Gaps: len(r.hosts.of(proxy.Rejected)) > 0}
+	run := trace.Run{Format: store.Format, Live: true, Notes: r.hosts.notes(), Gaps: len(r.hosts.of(proxy.Rejected)) > 0}
 	run.Terraform, run.Versions = r.console.account()
 	if r.prober != nil {
 		run.Probed, run.Notes = true, slices.Concat(run.Notes, r.prober.Notes())
