@@ -86,7 +86,7 @@ func Start(o Options) (*Recorder, error) {
 		return nil, err
 	}
 	r.path, r.store, err = createRecording(o.Path, store.Options{FullBodies: o.FullBodies, OnTrouble: func(err error) {
-		r.warn(fmt.Sprintf("cannot write the recording: %v; traffic goes on", err))
+		r.warn(err.Error() + "; traffic goes on")
 	}})
 	if err != nil {
 		r.proxy.Close()

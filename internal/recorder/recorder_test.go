@@ -193,6 +193,18 @@ func TestBrokenAnalysisAndParsingHarmNothing(t *testing.T) {
 	}
 }
 
+func TestTroubleWithTheFileIsToldPlainly(t *testing.T) {
+	r := newRig(t)
+	defer func() { must(r.Stop(true)) }()
+	if err := os.Truncate(r.Path(), 0); err != nil {
+		t.Skip(err)
+	}
+	visit(r.transport, cloud.ARMHost)
+	if got := r.next(t); strings.Count(got, "cannot write the recording") != 1 || !strings.HasSuffix(got, "traffic goes on") {
+		t.Errorf("said %s", got)
+	}
+}
+
 func TestRecordingFallsBackToTheTemporaryFolder(t *testing.T) {
 	temporary, removed := t.TempDir(), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
