@@ -14,10 +14,8 @@ import (
 )
 
 const (
-	// CAName is the common name of every CA that this package makes.
-	CAName = "deletetrace CA"
-	// CALifetime is how long a CA is valid.
-	CALifetime = 30 * 24 * time.Hour
+	caName     = "deletetrace CA"
+	caLifetime = 30 * 24 * time.Hour
 	// clockSkew allows for a client, such as one in a container or VM, whose clock is behind.
 	clockSkew = 24 * time.Hour
 )
@@ -40,8 +38,8 @@ func newCA(now time.Time) (*CA, error) {
 	}
 	template := &x509.Certificate{
 		// The serial number tells a renewed CA from the old one in a trust store that holds both.
-		Subject:   pkix.Name{CommonName: CAName, Organization: []string{"deletetrace"}, SerialNumber: rand.Text()[:8]},
-		NotBefore: now.Add(-clockSkew), NotAfter: now.Add(CALifetime),
+		Subject:   pkix.Name{CommonName: caName, Organization: []string{"deletetrace"}, SerialNumber: rand.Text()[:8]},
+		NotBefore: now.Add(-clockSkew), NotAfter: now.Add(caLifetime),
 		IsCA: true, BasicConstraintsValid: true, MaxPathLenZero: true,
 		KeyUsage:    x509.KeyUsageCertSign,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},

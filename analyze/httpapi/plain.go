@@ -46,7 +46,7 @@ func Event(x *trace.Exchange, document *Document, resource event.Resource) event
 	case http.MethodGet, http.MethodHead:
 		e.Action = event.Read
 		_, urlPath, query := trace.SplitURL(x.Request.URL)
-		e.Polls = PollKey(urlPath, query)
+		e.Polls = pollKey(urlPath, query)
 		SetProgress(&e, x.Response.Status, document)
 		setState(&e, x, document)
 	case http.MethodPut:

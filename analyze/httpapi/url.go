@@ -67,9 +67,9 @@ func Selector(query string) string {
 	return "?" + strings.Join(kept, "&")
 }
 
-// PollKey is what a link and the requests that follow it have in common. It leaves out the host, which
+// pollKey is what a link and the requests that follow it have in common. It leaves out the host, which
 // can be regional in one and global in the other.
-func PollKey(path, query string) string { return strings.ToLower(CleanPath(path)) + Selector(query) }
+func pollKey(path, query string) string { return strings.ToLower(CleanPath(path)) + Selector(query) }
 
 // Links returns the operations that a response announces, in the order in which clients prefer them.
 func Links(response *trace.Response) []event.Link {
@@ -80,7 +80,7 @@ func Links(response *trace.Response) []event.Link {
 		case link.URL == "":
 			continue
 		case host != "" || strings.HasPrefix(path, "/"):
-			link.Key = PollKey(path, query)
+			link.Key = pollKey(path, query)
 		case strings.Contains(link.URL, trace.Mask) || strings.Contains(strings.ToLower(link.URL), "sanitized"):
 			link.Key = trace.Mask // a log or a recorder hid it; the service is not to blame
 		}

@@ -11,11 +11,11 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// MaxSize is the largest cassette that is read. Unlike a log or HAR, it is held in memory.
-const MaxSize = 64 << 20
+// maxSize is the largest cassette that is read. Unlike a log or HAR, it is held in memory.
+const maxSize = 64 << 20
 
 var (
-	errTooBig = fmt.Errorf("this cassette is larger than the limit of %d MiB; split it by test", MaxSize>>20)
+	errTooBig = fmt.Errorf("this cassette is larger than the limit of %d MiB; split it by test", maxSize>>20)
 	errEmpty  = errors.New("this cassette holds no requests; record the test again")
 )
 
@@ -53,11 +53,11 @@ func ScanJSON(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
 }
 
 func scan(r io.Reader, parse parser, each func(*trace.Exchange)) (trace.Run, error) {
-	document, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	document, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return trace.Run{}, err
 	}
-	if len(document) > MaxSize {
+	if len(document) > maxSize {
 		return trace.Run{}, errTooBig
 	}
 
