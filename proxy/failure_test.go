@@ -98,6 +98,7 @@ func TestHangIsHandedOverAndThenCancelled(t *testing.T) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 			released <- true
+			panic(http.ErrAbortHandler) // returning would answer 200, which can outrun the hang-up
 		})
 		ctx, hangUp := context.WithCancel(t.Context())
 		defer hangUp()
@@ -155,6 +156,7 @@ func TestCloseHandsOverWhatIsOpen(t *testing.T) {
 		service := r.serve(func(_ http.ResponseWriter, r *http.Request) {
 			arrived <- true
 			<-r.Context().Done()
+			panic(http.ErrAbortHandler)
 		})
 		go func() {
 			_, err := get(r.client(major), service)
