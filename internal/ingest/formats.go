@@ -44,5 +44,5 @@ func formatOf(head []byte) (scan scanFunc, start int) {
 	if scan == nil {
 		return tflog.Scan, 0
 	}
-	return readAhead(unzipBodies(scan)), start
+	return unzipBodies(scan), start
 }
