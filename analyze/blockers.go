@@ -95,7 +95,7 @@ func (d *deletion) candidates() []blocker {
 func (d *deletion) resolve(mention event.Mention) (b blocker, within *resource) {
 	b = blocker{name: mention.Name}
 	for i, key := range mention.Keys {
-		switch r := d.q.resources[d.q.table.root(d.q.table.symbols[key])]; {
+		switch r := d.q.find(key); {
 		case r == nil:
 		case r.holds(d.resource) && i == 0:
 			return blocker{}, r

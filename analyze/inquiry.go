@@ -112,9 +112,12 @@ func (q *inquiry) resource(key symbol) *resource {
 	return q.resources[root]
 }
 
+// find returns the resource with that key if some call was about it or referred to it.
+func (q *inquiry) find(key string) *resource { return q.resources[q.table.root(q.table.symbols[key])] }
+
 // known returns the resource with that key if some call was about it.
 func (q *inquiry) known(key string) *resource {
-	if r := q.resources[q.table.root(q.table.symbols[key])]; r != nil && r.identity != nil {
+	if r := q.find(key); r != nil && r.identity != nil {
 		return r
 	}
 	return nil

@@ -82,8 +82,7 @@ func (d *deletion) complete(f Finding, rule *Rule) Finding {
 	if d.attempts != nil {
 		f.Evidence = append(f.Evidence, cmp.Or(d.accepted, d.attempts[0]).number)
 	}
-	slices.Sort(f.Evidence)
-	f.Evidence = slices.DeleteFunc(slices.Compact(f.Evidence), func(n int) bool { return n == 0 })
+	f.Evidence = cited(f.Evidence)
 
 	if d.q.run.Live && (d.InProgress || d.Outcome == StillExists) && !rule.certainEarly {
 		f.Severity = Info
@@ -129,6 +128,11 @@ func (d *deletion) context() []int {
 			}
 		}
 	}
+	return cited(numbers)
+}
+
+// cited returns call numbers in order, once each, without those of steps that did not happen.
+func cited(numbers []int) []int {
 	slices.Sort(numbers)
 	return slices.DeleteFunc(slices.Compact(numbers), func(n int) bool { return n == 0 })
 }

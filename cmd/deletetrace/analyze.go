@@ -40,7 +40,7 @@ The exit code is 0, 1 for a finding at --fail-on or above, or 2 if a file could 
 		RunE: func(cmd *cobra.Command, args []string) error { return runAnalyze(cmd, args, options) },
 	}
 	cmd.Flags().StringVar(&options.format, "format", "text", "`format` of the verdict: text, json, junit or github")
-	cmd.Flags().Var(&options.failOn, "fail-on", failOnUsage)
+	cmd.Flags().Var(&options.failOn, "fail-on", "exit with 1 on a finding of this `severity` or above: error, warning, info or never")
 	cmd.Flags().BoolVarP(&options.verbose, "verbose", "v", false, "also show harmless deviations, each healthy delete and every step")
 	addTerraformOutputFlag(cmd, &options.terraformOutput)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))

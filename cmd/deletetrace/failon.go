@@ -10,8 +10,6 @@ import (
 // failOn is the value of --fail-on: the mildest severity that makes the exit code 1. The zero value is never.
 type failOn analyze.Severity
 
-const failOnUsage = "exit with 1 on a finding of this `severity` or above: error, warning, info or never"
-
 func (f *failOn) String() string {
 	if *f == 0 {
 		return "never"

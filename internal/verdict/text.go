@@ -144,10 +144,13 @@ func (p *page) timeline(result *analyze.Result, s *analyze.Sequence) {
 }
 
 func (p *page) footer(result *analyze.Result, healthy []*analyze.Sequence) {
-	var gone, infos int
+	var gone, infos, unsettled int
 	for _, s := range healthy {
 		if s.Outcome == analyze.Gone {
 			gone++
+		}
+		if s.ProbeWouldSettle {
+			unsettled++
 		}
 		infos += len(s.Findings)
 	}
@@ -168,7 +171,7 @@ func (p *page) footer(result *analyze.Result, healthy []*analyze.Sequence) {
 		}
 		p.line(p.paint(green, "✓ "), p.paint(plain, strings.Join(parts, ", ")), p.paint(dim, more))
 	}
-	if unsettled := countFunc(healthy, func(s *analyze.Sequence) bool { return s.ProbeWouldSettle }); unsettled > 0 {
+	if unsettled > 0 {
 		p.paragraph("  ", dim, fmt.Sprintf("Unverified is normal: nothing read the resource afterwards. record --probe would check %d of them.", unsettled))
 	}
 	for _, note := range result.Notes {
@@ -209,13 +212,4 @@ func Worst(result *analyze.Result) (worst analyze.Severity) {
 // Alert words a finding in one line that is safe for a terminal.
 func Alert(s *analyze.Sequence, f analyze.Finding) string {
 	return ciCommands.Replace(printable.Line(fmt.Sprintf("%s %s: %s Fault: %s (%s).", timeline.Mark(s), s.Title(), f.Summary, f.Fault, f.Rule)))
-}
-
-func countFunc(sequences []*analyze.Sequence, counts func(*analyze.Sequence) bool) (n int) {
-	for _, s := range sequences {
-		if counts(s) {
-			n++
-		}
-	}
-	return n
 }
