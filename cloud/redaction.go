@@ -47,6 +47,9 @@ type Traffic struct {
 
 // A Model knows one operation's messages from the API's own description.
 type Model interface {
+	// Key is equal for two of a cloud's models only if Field and Identifies answer alike in both. Redaction
+	// remembers their answers by it.
+	Key() uint64
 	// Field returns the role of a field or parameter, or Undeclared. parent is empty at the top.
 	Field(inRequest bool, parent, name string) Role
 	// Identifies reports whether the value of an undeclared field is an Identifier all the same.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
@@ -23,7 +24,11 @@ type roles struct {
 	request, response, service map[string]cloud.Role
 	// nested is set if any is given with its parent.
 	nested bool
+	// key stands for them in a reply that succeeded, and failedKey in an error.
+	key, failedKey uint64
 }
+
+var lastKey atomic.Uint64
 
 // knownRoles caches them by *awsapi.Operation, and a service's own by *awsapi.Service.
 var knownRoles sync.Map
@@ -34,7 +39,7 @@ func rolesOf(call *awsapi.Call) *roles {
 		return known.(*roles)
 	}
 	request, response := call.FieldsRead()
-	r := &roles{request: map[string]cloud.Role{}, response: map[string]cloud.Role{}}
+	r := &roles{request: map[string]cloud.Role{}, response: map[string]cloud.Role{}, key: lastKey.Add(1), failedKey: lastKey.Add(1)}
 	for _, side := range []struct {
 		roles     map[string]cloud.Role
 		read      map[string]bool
@@ -105,6 +110,17 @@ func serviceRoles(service *awsapi.Service) map[string]cloud.Role {
 	}
 	knownRoles.Store(service, roles)
 	return roles
+}
+
+// Key implements cloud.Model.
+func (m *model) Key() uint64 {
+	switch {
+	case m.x.Response.Status < 300:
+		return m.roles.key
+	case m.Service.SensitiveErrors != nil && m.Err() != nil && m.Service.SensitiveErrors[m.Err().Code] != nil:
+		return lastKey.Add(1) // too rare to be worth remembering
+	}
+	return m.roles.failedKey
 }
 
 // Field implements cloud.Model.
