@@ -19,20 +19,20 @@ func (m *masker) body(body trace.Body, header trace.Header, content cloud.Conten
 	if body.Loss == trace.NoLoss || body.Size == 0 {
 		body.Size = max(body.Size, int64(len(body.Text)))
 	}
-	var root place
+	z := ordinary
 	switch {
 	case isError:
-		root.zone = inError
+		z = inError
 	case content == cloud.Payload:
 		// A token request's secrets may come back in the error.
 		if m.inRequest && len(body.Text) < 1<<14 {
-			walk(m, place{zone: inSecret}, body.Text, header)
+			walk(m, m.root(inSecret), body.Text, header)
 		}
 		return dropped(body)
 	case isStateFile(body.Text):
 		return dropped(body)
 	case content == cloud.Secrets:
-		root.zone = inSecret
+		z = inSecret
 	}
 	if m.Reduce != nil {
 		switch text, ok := m.Reduce(body); {
@@ -44,7 +44,7 @@ func (m *masker) body(body trace.Body, header trace.Header, content cloud.Conten
 	}
 	if body.Whole() {
 		m.document = body.Text
-		if text, ok := walk(m, root, body.Text, header); ok {
+		if text, ok := walk(m, m.root(z), body.Text, header); ok {
 			return rewritten(body, text)
 		}
 	}

@@ -13,13 +13,13 @@ import (
 func isCBOR(text string) bool { return text != "" && text[0] >= 0xa0 && text[0] <= 0xbf }
 
 // walkCBOR decodes and encodes whole documents: few services speak CBOR, and their bodies are small.
-func walkCBOR[P any](v visitor[P], root P, text string) (string, bool) {
+func walkCBOR(v visitor, root place, text string) (string, bool) {
 	decoding, _ := cbor.DecOptions{MaxNestedLevels: maxDepth, DupMapKey: cbor.DupMapKeyEnforcedAPF}.DecMode() // valid options
 	var document any
 	if decoding.Unmarshal([]byte(text), &document) != nil {
 		return "", false
 	}
-	w := cborWalk[P]{visitor: v}
+	w := cborWalk{visitor: v}
 	document = w.value(root, document)
 	if !w.changed {
 		return text, true
@@ -29,12 +29,12 @@ func walkCBOR[P any](v visitor[P], root P, text string) (string, bool) {
 	return string(encoded), err == nil
 }
 
-type cborWalk[P any] struct {
-	visitor visitor[P]
+type cborWalk struct {
+	visitor visitor
 	changed bool
 }
 
-func (w *cborWalk[P]) value(at P, item any) any {
+func (w *cborWalk) value(at place, item any) any {
 	switch item := item.(type) {
 	case nil:
 		return nil
@@ -54,7 +54,7 @@ func (w *cborWalk[P]) value(at P, item any) any {
 	return item
 }
 
-func (w *cborWalk[P]) members(at P, members map[any]any) map[string]any {
+func (w *cborWalk) members(at place, members map[any]any) map[string]any {
 	names := make([]string, 0, len(members))
 	byName := make(map[string]any, len(members))
 	for key, item := range members {

@@ -13,7 +13,7 @@ func isActionForm(text string) bool {
 	return strings.HasPrefix(text, "Action=") || anyof.Contains(text, "&Action=", "&Version=20")
 }
 
-func walkForm[P any](v visitor[P], root P, text string) (string, bool) {
+func walkForm(v visitor, root place, text string) (string, bool) {
 	if !isActionForm(text) {
 		// Anything can be sent under a form's content type, and would then pass for a name.
 		for pair := range strings.SplitSeq(text, "&") {
@@ -28,9 +28,9 @@ func walkForm[P any](v visitor[P], root P, text string) (string, bool) {
 }
 
 // placeOf follows a flattened name, such as Filter.1.Value.2.
-func placeOf[P any](v visitor[P], at P, name string) P {
+func placeOf(v visitor, at place, name string) place {
 	for step := range strings.SplitSeq(name, ".") {
-		if step == "member" || consistsOf(step, digit) {
+		if isListStep(step) {
 			at = v.element(at)
 		} else {
 			at, _ = v.member(at, step)
@@ -38,6 +38,8 @@ func placeOf[P any](v visitor[P], at P, name string) P {
 	}
 	return at
 }
+
+func isListStep(step string) bool { return step == "member" || consistsOf(step, digit) }
 
 // rewritePairs passes each decoded name and value of a query or form through rewrite. A parameter
 // without an equals sign is a value without a name. A quoted query can spell its ampersands as XML or JSON do.

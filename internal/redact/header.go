@@ -22,16 +22,17 @@ func (m *masker) header(out, in trace.Header) trace.Header {
 }
 
 func (m *masker) headerValue(name, value string) string {
-	switch m.headerRole(name) {
+	header := m.headerMeaning(name)
+	switch header.role {
 	case cloud.Identifier, cloud.Term, cloud.RequestID, cloud.Number, cloud.ErrorCode:
-		return m.memory.identifier(value)
+		return commonIdentifier(value)
 	case cloud.URL:
 		if !has(value, delimiter) || isURL(value) {
 			return m.url(value)
 		}
 	case cloud.Message:
 		if m.inRequest {
-			return m.memory.identifier(value)
+			return commonIdentifier(value)
 		}
 		return m.message(value)
 	case cloud.Volatile:
@@ -39,11 +40,10 @@ func (m *masker) headerValue(name, value string) string {
 	case cloud.Secret:
 		return m.credential(value)
 	}
-	secret := isSecretName(name)
-	if !secret && (value == "true" || value == "false" || len(value) <= 5 && consistsOf(value, digit)) {
+	if !header.namesSecret && (value == "true" || value == "false" || len(value) <= 5 && consistsOf(value, digit)) {
 		return value
 	}
-	m.memory.masked(value, secret)
+	m.memory.masked(value, header.namesSecret)
 	return maskLike(value)
 }
 
@@ -65,7 +65,7 @@ func (m *masker) credential(value string) string {
 	}
 	m.memory.masked(value, true)
 	for cookie := range strings.SplitSeq(value, ";") {
-		m.memory.add(cookie[strings.IndexByte(cookie, '=')+1:], wasSecret)
+		m.memory.note(cookie[strings.IndexByte(cookie, '=')+1:], wasSecret)
 	}
 	return trace.Mask
 }

@@ -19,14 +19,14 @@ type jsonReader struct {
 
 var jsonReaders = sync.Pool{New: func() any { return new(jsonReader) }}
 
-type jsonWalk[P any] struct {
+type jsonWalk struct {
 	splicer
-	visitor visitor[P]
+	visitor visitor
 	decoder *jsontext.Decoder
 	offset  int // of the decoder's input in the text
 }
 
-func walkJSON[P any](v visitor[P], root P, text string) (string, bool) {
+func walkJSON(v visitor, root place, text string) (string, bool) {
 	reader := jsonReaders.Get().(*jsonReader)
 	defer jsonReaders.Put(reader)
 	document := strings.TrimPrefix(text, byteOrderMark)
@@ -34,7 +34,7 @@ func walkJSON[P any](v visitor[P], root P, text string) (string, bool) {
 	reader.input.WriteString(document)
 	reader.decoder.Reset(&reader.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-	w := jsonWalk[P]{splicer: splicer{text: text}, visitor: v, decoder: &reader.decoder, offset: len(text) - len(document)}
+	w := jsonWalk{splicer: splicer{text: text}, visitor: v, decoder: &reader.decoder, offset: len(text) - len(document)}
 	if !w.value(root, 0) {
 		return "", false
 	}
@@ -42,7 +42,7 @@ func walkJSON[P any](v visitor[P], root P, text string) (string, bool) {
 	return w.result(), errors.Is(err, io.EOF)
 }
 
-func (w *jsonWalk[P]) value(at P, depth int) bool {
+func (w *jsonWalk) value(at place, depth int) bool {
 	kind := w.decoder.PeekKind()
 	if kind != '{' && kind != '[' {
 		text, start, end, ok := w.scalar()
@@ -55,7 +55,7 @@ func (w *jsonWalk[P]) value(at P, depth int) bool {
 		return false
 	}
 	for next := w.decoder.PeekKind(); next != '}' && next != ']'; next = w.decoder.PeekKind() {
-		var child P
+		var child place
 		if kind == '[' {
 			child = w.visitor.element(at)
 		} else {
@@ -76,7 +76,7 @@ func (w *jsonWalk[P]) value(at P, depth int) bool {
 }
 
 // scalar reads a name, string or literal, and gives its decoded text and where it stands.
-func (w *jsonWalk[P]) scalar() (text string, start, end int, ok bool) {
+func (w *jsonWalk) scalar() (text string, start, end int, ok bool) {
 	raw, err := w.decoder.ReadValue()
 	if err != nil {
 		return "", 0, 0, false
@@ -94,7 +94,7 @@ func (w *jsonWalk[P]) scalar() (text string, start, end int, ok bool) {
 }
 
 // write leaves a number or a flag one, if its replacement can be.
-func (w *jsonWalk[P]) write(start, end int, old, text string) {
+func (w *jsonWalk) write(start, end int, old, text string) {
 	switch {
 	case text == old:
 	case text == trace.Mask:

@@ -1,9 +1,13 @@
 package redact
 
 import (
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/cloud/all"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // A zone is a part of a document in which one set of rules holds.
@@ -21,20 +25,68 @@ const (
 // A place is where a value stands in a document.
 type place struct {
 	name string
-	role cloud.Role
-	zone zone
+	// key stands for the layout and the whole way here, and so for all the other fields.
+	key key
+	meaning
 	// depth counts the names on the way here, up to a few.
 	depth uint8
 	// own is set on the fields of the resource that the document is about, or of those that it lists.
 	own, listed bool
 }
 
+// A meaning is what a name says of its place.
+type meaning struct {
+	role cloud.Role
+	zone zone
+	// namesSecret is set if the value may be a credential, and holdsSecret if the name itself holds one.
+	namesSecret, holdsSecret bool
+}
+
+var meanings memo
+
+func rememberedMeaning(k key, find func() meaning) meaning {
+	a := meanings.get(k, func() answer {
+		m := find()
+		return answer(m.role)<<5 | answer(m.zone)<<2 | answer(bit(m.namesSecret)<<1|bit(m.holdsSecret))
+	})
+	return meaning{role: cloud.Role(a >> 5), zone: zone(a >> 2 & 7), namesSecret: a&2 != 0, holdsSecret: a&1 != 0}
+}
+
 // A layout says what each place in one exchange holds, by its cloud's declarations.
 type layout struct {
 	cloud.Traffic
 	*rules
+	// key is equal for two layouts that treat the same names and values alike.
+	key       key
 	host      string
 	inRequest bool
+}
+
+func layoutOf(x *trace.Exchange) layout {
+	host, path, _ := trace.SplitURL(x.Request.URL)
+	l := layout{host: host}
+	for _, c := range all.For(host) {
+		if traffic, ok := c.Redaction.Inspect(x); ok {
+			l.Traffic, l.rules = traffic, declarations()[slices.Index(all.Clouds, c)]
+			break
+		}
+	}
+	if isTokenExchange(x.Request.Method, path) || (l.Hosts.IsSignIn != nil || l.UnknownAPI) && all.IsSignIn(host, path) {
+		l.Request, l.Response = cloud.Payload, cloud.Payload
+	}
+	l.key = l.rules.key.with(uint64(l.Response)<<1 | bit(l.UnknownAPI))
+	if l.Model != nil {
+		l.key = l.key.with(l.Model.Key())
+	}
+	return l
+}
+
+func isTokenExchange(method, path string) bool {
+	last := path[strings.LastIndexByte(path, '/')+1:]
+	if method == http.MethodPost {
+		return last == "token" || last == "tokens" && strings.Contains(path, "/auth/") || strings.HasPrefix(path, "/oauth2/")
+	}
+	return last == "token" && strings.Contains(path, "/oauth2/")
 }
 
 func (l *layout) release() {
@@ -43,34 +95,70 @@ func (l *layout) release() {
 	}
 }
 
+// The parts of a message, each with names of its own.
+const (
+	bodyPart = iota
+	queryPart
+	headerPart
+)
+
+func (l *layout) keyOfPart(part uint64) key { return l.key.with(part<<1 | bit(l.inRequest)) }
+
+// root is the place of a whole body.
+func (l *layout) root(z zone) place {
+	return place{key: l.keyOfPart(bodyPart).with(uint64(z)), meaning: meaning{zone: z}}
+}
+
 func (l *layout) element(list place) place {
-	list.listed = true
+	list.key, list.listed = list.key.with(1), true
 	return list
 }
 
 // enter steps into a named member.
 func (l *layout) enter(parent place, name string) place {
-	at := place{name: name, zone: parent.zone, depth: min(parent.depth+1, 8), own: parent.depth == 0 || parent.depth == 1 && parent.listed}
-	at.role = l.roleOf(parent.name, name)
-	if at.role == cloud.Undeclared && isPairValue(name) && parent.depth > 0 {
-		if at.role = cloud.FreeForm; strings.EqualFold(parent.name, "message") {
-			at.role = cloud.ErrorDetail // OData's {"lang": "en", "value": "..."}
+	k := parent.key.and(keyOf(name))
+	return place{
+		name:    name,
+		key:     k,
+		meaning: rememberedMeaning(k, func() meaning { return l.memberMeaning(parent, name) }),
+		depth:   min(parent.depth+1, 8),
+		own:     parent.depth == 0 || parent.depth == 1 && parent.listed,
+	}
+}
+
+func (l *layout) memberMeaning(parent place, name string) meaning {
+	role, z := l.roleOf(parent.name, name), parent.zone
+	if role == cloud.Undeclared && isPairValue(name) && parent.depth > 0 {
+		role = cloud.FreeForm
+		if strings.EqualFold(parent.name, "message") {
+			role = cloud.ErrorDetail // OData's {"lang": "en", "value": "..."}
 		}
 	}
 	switch {
-	case at.role == cloud.Secret, at.role == cloud.Output:
-		at.zone = inSecret
-	case at.zone == inFilter || at.zone >= inFreeForm:
-	case at.role == cloud.FreeForm, at.role != cloud.Object && isUserChosen(name):
-		at.zone = inFreeForm
-	case at.role == cloud.Settings || at.zone == inSettings:
-		at.zone = inSettings
-	case at.role == cloud.Filter:
-		at.zone = inFilter
-	case at.role == cloud.Message && !l.inRequest:
-		at.zone = inError
+	case role == cloud.Secret, role == cloud.Output:
+		z = inSecret
+	case z == inFilter || z >= inFreeForm:
+	case role == cloud.FreeForm, role != cloud.Object && isUserChosen(name):
+		z = inFreeForm
+	case role == cloud.Settings || z == inSettings:
+		z = inSettings
+	case role == cloud.Filter:
+		z = inFilter
+	case role == cloud.Message && !l.inRequest:
+		z = inError
 	}
-	return at
+	return meaning{role: role, zone: z, namesSecret: isSecretName(name), holdsSecret: scrubName(name) != name}
+}
+
+// scrubName removes a credential from a field's name, which can be a key in a map.
+func scrubName(name string) string {
+	if len(name) >= shortestToken && !consistsOf(name, letter) {
+		name = identifier(name)
+	}
+	if isOpaque(name) {
+		name = Text(name)
+	}
+	return name
 }
 
 func isPairValue(name string) bool {
@@ -96,30 +184,40 @@ func (l *layout) roleOf(parent, name string) cloud.Role {
 	return cloud.Identifier
 }
 
-// parameter returns the place of a query's parameter.
+// parameter returns the place of a query's parameter. One that is not declared counts as a field.
 func (l *layout) parameter(name string) place {
-	if role := l.parameters().role("", name); role != cloud.Undeclared && (l.Model == nil || l.Model.Field(true, "", name) == cloud.Undeclared) {
-		if role == cloud.Secret {
-			return place{name: name, role: role, zone: inSecret, depth: 1}
+	k := l.keyOfPart(queryPart).and(keyOf(name))
+	declared := rememberedMeaning(k, func() meaning {
+		switch role := l.parameters().role("", name); {
+		case l.Model != nil && l.Model.Field(true, "", name) != cloud.Undeclared:
+			return meaning{}
+		case role == cloud.Secret:
+			return meaning{role: role, zone: inSecret, namesSecret: true}
+		default:
+			return meaning{role: role, namesSecret: isSecretName(name)}
 		}
-		return place{name: name, role: role, depth: 1}
+	})
+	if declared.role != cloud.Undeclared {
+		return place{name: name, key: k, meaning: declared, depth: 1}
 	}
-	var at place
+	at := l.root(ordinary)
 	for step := range strings.SplitSeq(strings.TrimPrefix(name, "$"), ".") {
-		if step != "member" && !consistsOf(step, digit) {
+		if !isListStep(step) {
 			at = l.enter(at, step)
 		}
 	}
 	return at
 }
 
-// headerRole asks the model too, since some identifiers travel in headers.
-func (l *layout) headerRole(name string) cloud.Role {
-	role := l.headers().role("", name)
-	if role == cloud.Undeclared && l.Model != nil && l.inRequest && l.Model.Field(true, "", name) == cloud.Identifier && !isSecretName(name) {
-		return cloud.Identifier
-	}
-	return role
+// headerMeaning asks the model too, since some identifiers travel in headers.
+func (l *layout) headerMeaning(name string) meaning {
+	return rememberedMeaning(l.keyOfPart(headerPart).and(keyOf(name)), func() meaning {
+		m := meaning{role: l.headers().role("", name), namesSecret: isSecretName(name)}
+		if m.role == cloud.Undeclared && !m.namesSecret && l.Model != nil && l.inRequest && l.Model.Field(true, "", name) == cloud.Identifier {
+			m.role = cloud.Identifier
+		}
+		return m
+	})
 }
 
 // isMessage reports whether a place holds a sentence that explains a failure or a state.

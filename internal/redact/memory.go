@@ -1,12 +1,11 @@
 package redact
 
 import (
-	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/deletetrace/deletetrace/internal/redact/words"
 	"github.com/deletetrace/deletetrace/trace"
@@ -24,10 +23,8 @@ const (
 // A memory holds hashes of the values that a run's redaction has masked, to find them again in messages:
 // "'hunter22' is not a valid password".
 type memory struct {
-	// recent holds what was added last, since polling repeats the same values.
-	recent [2048]atomic.Uint64
-	// identifiers held no credential, and terms were also known words alone.
-	identifiers, terms passList
+	// key tells this memory's notes from those of other runs.
+	key key
 
 	mu sync.RWMutex
 	// byFate keeps the kinds apart, so that a flood of plain values cannot push a credential out.
@@ -46,63 +43,81 @@ const (
 	fates
 )
 
-var seed = maphash.MakeSeed()
+func newMemory() *memory { return &memory{key: key(rand.Uint64())} }
 
 // A valueSet forgets its older half when it is full.
 type valueSet [2]struct {
 	// lengths has, by the hash of a value's start, a bit for each length that is hashed.
-	lengths map[uint64]uint64
+	lengths map[key]uint64
 	// values has each one's whole length.
-	values map[uint64]int
+	values map[key]int
 }
 
-// add reports whether the value may be new.
-func (m *memory) add(text string, f fate) bool {
+// noted holds what was added last, since polling repeats the same values.
+var noted memo
+
+// note adds a value, unless that has just been done.
+func (m *memory) note(text string, f fate) {
 	if len(text) < shortestEcho {
-		return false
+		return
 	}
-	hashed := text[:min(len(text), longestHashed)]
-	hash := maphash.String(seed, hashed)
-	slot, mark := &m.recent[hash%uint64(len(m.recent))], hash+uint64(len(text))*uint64(fates)+uint64(f)
-	if slot.Load() == mark {
-		return false
-	}
-	defer slot.Store(mark)
+	noted.get(m.key.with(uint64(f)).and(keyOf(text)), func() answer {
+		switch f {
+		case wasSecret:
+			m.addSecret(text)
+		case wasMasked:
+			if len(text) >= 8 && !isID(text) && m.add(text, wasMasked) && text[0] == '{' {
+				m.addPieces(text, false)
+			}
+		default:
+			m.add(text, f)
+		}
+		return 0
+	})
+}
+
+// add reports whether the value was worth remembering.
+func (m *memory) add(text string, f fate) bool {
 	// Ordinary words would be found in messages by chance, and hide nothing there.
 	if f != wasKept && f != wasTagged && (len(text) < 16 && words.Phrase(text) || isTimestamp(text) || strings.Contains(text, trace.Mask)) {
 		return false
 	}
+	hashed := text[:min(len(text), longestHashed)]
+	hash := keyOf(hashed)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	set := &m.byFate[f]
 	if set[0].values == nil || len(set[0].values) >= generation {
 		set[1] = set[0]
-		set[0].lengths, set[0].values = map[uint64]uint64{}, map[uint64]int{}
+		set[0].lengths, set[0].values = map[key]uint64{}, map[key]int{}
 	}
 	set[0].values[hash] = max(set[0].values[hash], len(text))
 	if f != wasKept {
-		set[0].lengths[maphash.String(seed, text[:shortestEcho])] |= 1 << len(hashed)
+		set[0].lengths[keyOf(text[:shortestEcho])] |= 1 << len(hashed)
 	}
 	return true
 }
 
 // kept notes a value that stays as an identifier.
-func (m *memory) kept(text string) { m.add(text, wasKept) }
+func (m *memory) kept(text string) { m.note(text, wasKept) }
 
 // tag returns the tag for an identifier that may be a secret, and notes it.
 func (m *memory) tag(text string) string {
-	m.add(text, wasTagged)
+	m.note(text, wasTagged)
 	return tagged(text, processKey())
 }
 
-// masked notes a value that was removed. Of a secret that is a script or a document, a message may quote a part.
+// masked notes a value that was removed.
 func (m *memory) masked(text string, secret bool) {
-	if !secret {
-		if len(text) >= 8 && !isID(text) && m.add(text, wasMasked) && text[0] == '{' {
-			m.addPieces(text, false)
-		}
-		return
+	if secret {
+		m.note(text, wasSecret)
+	} else {
+		m.note(text, wasMasked)
 	}
+}
+
+// addSecret allows for a message that quotes the secret escaped, or only a part of a script or a document.
+func (m *memory) addSecret(text string) {
 	if !m.add(text, wasSecret) || len(text) > 1<<12 || consistsOf(text, wordByte) {
 		return
 	}
@@ -125,12 +140,12 @@ func (m *memory) addPieces(text string, secret bool) {
 }
 
 // find returns the length of the longest value of the set that text starts with, or 0.
-func (s *valueSet) find(text string, start uint64) int {
+func (s *valueSet) find(text string, start key) int {
 	for _, half := range s {
 		for lengths := half.lengths[start]; lengths != 0; {
 			length := bits.Len64(lengths) - 1
 			if lengths &^= 1 << length; length <= len(text) {
-				if whole := half.values[maphash.String(seed, text[:length])]; whole > 0 {
+				if whole := half.values[keyOf(text[:length])]; whole > 0 {
 					return min(whole, len(text))
 				}
 			}
@@ -140,7 +155,7 @@ func (s *valueSet) find(text string, start uint64) int {
 }
 
 func (s *valueSet) has(text string) bool {
-	hash := maphash.String(seed, text[:min(len(text), longestHashed)])
+	hash := keyOf(text[:min(len(text), longestHashed)])
 	return s[0].values[hash] == len(text) || s[1].values[hash] == len(text)
 }
 
@@ -153,7 +168,7 @@ func (m *memory) replace(message string, last fate) string {
 	defer m.mu.RUnlock()
 	s := splicer{text: message}
 	for i := 0; i+shortestEcho <= len(message); i++ {
-		start := maphash.String(seed, message[i:i+shortestEcho])
+		start := keyOf(message[i : i+shortestEcho])
 		for f := range last + 1 {
 			if f != wasSecret && i > 0 && is(message[i-1], alphanumeric) {
 				continue
@@ -190,17 +205,4 @@ func (m *memory) hides(f fate, message string, start, end int) bool {
 	}
 	from := strings.LastIndexAny(message[max(0, start-512):start], " \t\n\"'([") + 1 + max(0, start-512)
 	return !isID(message[from:until(message, end, delimiter)])
-}
-
-// identifier is the function of that name, for values that many exchanges repeat.
-func (m *memory) identifier(value string) string {
-	if len(value) < shortestToken && consistsOf(value, wordByte) || isGUID(value) {
-		return value
-	}
-	clean := value
-	m.identifiers.passes(value, func() bool {
-		clean = identifier(value)
-		return clean == value
-	})
-	return clean
 }

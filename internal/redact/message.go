@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/all"
@@ -166,15 +167,19 @@ func followsMethod(before string) bool {
 // docLinkLength returns the length of the link to a cloud's documentation that text starts with, after its
 // "://", or 0.
 func docLinkLength(text string) int {
-	for _, c := range all.Clouds {
-		for start := range strings.FieldsSeq(c.Redaction.Docs) {
-			if strings.HasPrefix(text, start) {
-				link := text[:until(text, 0, delimiter)]
-				if _, query, _ := strings.Cut(link, "?"); len(query) <= 20 && len(link) <= 256 && !strings.Contains(link, "@") {
-					return len(strings.TrimRight(link, `.,;:)]\`))
-				}
-			}
-		}
+	if !anyof.HasPrefix(text, docSites()...) {
+		return 0
 	}
-	return 0
+	link := text[:until(text, 0, delimiter)]
+	if _, query, _ := strings.Cut(link, "?"); len(query) > 20 || len(link) > 256 || strings.Contains(link, "@") {
+		return 0
+	}
+	return len(strings.TrimRight(link, `.,;:)]\`))
 }
+
+var docSites = sync.OnceValue(func() (sites []string) {
+	for _, c := range all.Clouds {
+		sites = append(sites, strings.Fields(c.Redaction.Docs)...)
+	}
+	return sites
+})

@@ -5,13 +5,9 @@
 package redact
 
 import (
-	"net/http"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -47,7 +43,7 @@ type Redactor struct {
 }
 
 // New returns a redactor for one run.
-func New(level Level) *Redactor { return &Redactor{level, new(memory)} }
+func New(level Level) *Redactor { return &Redactor{level, newMemory()} }
 
 // At returns a redactor for the same run at another level.
 func (r *Redactor) At(level Level) *Redactor { return &Redactor{level, r.memory} }
@@ -96,27 +92,4 @@ func Payloads(x *trace.Exchange) (request, reply bool) {
 	l := layoutOf(x)
 	defer l.release()
 	return l.Request == cloud.Payload, l.Response == cloud.Payload
-}
-
-func layoutOf(x *trace.Exchange) layout {
-	host, path, _ := trace.SplitURL(x.Request.URL)
-	l := layout{host: host}
-	for _, c := range all.For(host) {
-		if traffic, ok := c.Redaction.Inspect(x); ok {
-			l.Traffic, l.rules = traffic, declarations()[slices.Index(all.Clouds, c)]
-			break
-		}
-	}
-	if isTokenExchange(x.Request.Method, path) || (l.Hosts.IsSignIn != nil || l.UnknownAPI) && all.IsSignIn(host, path) {
-		l.Request, l.Response = cloud.Payload, cloud.Payload
-	}
-	return l
-}
-
-func isTokenExchange(method, path string) bool {
-	last := path[strings.LastIndexByte(path, '/')+1:]
-	if method == http.MethodPost {
-		return last == "token" || last == "tokens" && strings.Contains(path, "/auth/") || strings.HasPrefix(path, "/oauth2/")
-	}
-	return last == "token" && strings.Contains(path, "/oauth2/")
 }

@@ -11,6 +11,7 @@ import (
 // rules are one cloud's declarations, made ready for look-up when first needed.
 type rules struct {
 	*cloud.Cloud
+	key                         key
 	fields, parameters, headers func() roleTree
 }
 
@@ -22,6 +23,7 @@ var declarations = sync.OnceValue(func() (list []*rules) {
 	for _, c := range all.Clouds {
 		list = append(list, &rules{
 			Cloud:      c,
+			key:        keyOf(string(c.Name)),
 			fields:     tree(cloud.CommonFields, c.Redaction.Fields),
 			parameters: tree(cloud.CommonParameters, c.Redaction.Parameters),
 			headers:    tree(cloud.CommonHeaders, c.Redaction.Headers),

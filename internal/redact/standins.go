@@ -64,9 +64,9 @@ func (s *StandIns) body(body trace.Body, header trace.Header, isError bool) trac
 	if body.Text == "" {
 		return body
 	}
-	var root place
+	root := s.root(ordinary)
 	if isError {
-		root.zone = inError
+		root = s.root(inError)
 	}
 	text, ok := walk(s, root, body.Text, header)
 	if !ok {

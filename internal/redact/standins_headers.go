@@ -25,7 +25,7 @@ func (s *StandIns) header(original trace.Header) trace.Header {
 }
 
 func (s *StandIns) headerValue(name, value string) string {
-	switch role := s.headerRole(name); {
+	switch role := s.headerMeaning(name).role; {
 	case role == cloud.Secret, role == cloud.Undeclared && len(value) <= 5, role == cloud.Term && strings.HasSuffix(value, " GMT") && len(value) == len(httpDate):
 		return value
 	case role == cloud.RequestID && isGUID(value):
@@ -39,7 +39,7 @@ func (s *StandIns) headerValue(name, value string) string {
 		}
 		return code
 	default:
-		return s.value(place{name: name, role: role, depth: 1}, value)
+		return s.value(place{name: name, meaning: meaning{role: role}, depth: 1}, value)
 	}
 }
 

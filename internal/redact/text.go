@@ -14,6 +14,19 @@ func Text(text string) string { return untilSettled(text, readText) }
 // identifier is Text for what is known to be an id, which may well look random.
 func identifier(text string) string { return untilSettled(text, readIdentifier) }
 
+var cleanIdentifiers memo
+
+// commonIdentifier is identifier, for values that many exchanges repeat.
+func commonIdentifier(text string) string {
+	if len(text) < shortestToken && consistsOf(text, wordByte) || isGUID(text) {
+		return text
+	}
+	if cleanIdentifiers.get(keyOf(text), func() answer { return answer(bit(identifier(text) == text)) }) == 1 {
+		return text
+	}
+	return identifier(text)
+}
+
 // A scrubber reads text word by word. Each of its finders looks at one word and what follows it, and
 // returns where to go on if it dealt with that, or else 0.
 type scrubber struct {

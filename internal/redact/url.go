@@ -10,13 +10,12 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// link keeps a URL in a body only if it is the API's own. Any other can be a webhook.
-func (m *masker) link(url string) (string, bool) {
-	if host, _, _ := trace.SplitURL(url); !isURL(url) || !m.isOwnHost(host) {
-		return "", false
+func (m *masker) isOwnLink(text string) bool {
+	if !isURL(text) {
+		return false
 	}
-	m.memory.kept(url)
-	return m.url(url), true
+	host, _, _ := trace.SplitURL(text)
+	return m.isOwnHost(host)
 }
 
 func (m *masker) isOwnHost(host string) bool {
@@ -37,7 +36,7 @@ func (m *masker) url(url string) string {
 	if cleanPath := m.path(path, m.UnknownAPI || !m.isOwnHost(host)); cleanPath != path {
 		cleanAddress = address[:len(address)-len(path)] + cleanPath
 	}
-	cleanAddress = m.memory.identifier(cleanAddress)
+	cleanAddress = commonIdentifier(cleanAddress)
 	cleanQuery := rewritePairs(query, m.Model == nil, m.queryValue)
 	if cleanAddress == address && cleanQuery == query && !hasFragment {
 		return url
@@ -66,10 +65,7 @@ func (m *masker) path(path string, unknown bool) string {
 				}
 			}
 		}
-		if m.memory.kept(segment); len(m.requested) < maxRequested {
-			m.requested = append(m.requested, segment)
-		}
-		return segment
+		return m.noteID(segment)
 	})
 }
 

@@ -6,15 +6,14 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A visitor rewrites the names and values of a document, whatever its format. P is what it remembers
-// of the way from the root to a value.
-type visitor[P any] interface {
+// A visitor rewrites the names and values of a document, whatever its format.
+type visitor interface {
 	// member steps into the named member of parent, and gives the name to write in its place.
-	member(parent P, name string) (P, string)
+	member(parent place, name string) (place, string)
 	// element steps into an element of a list.
-	element(list P) P
+	element(list place) place
 	// value gives the text to write in place of a string, number or boolean.
-	value(at P, text string) string
+	value(at place, text string) string
 }
 
 // maxDepth is far beyond any API's nesting. Deeper documents count as unparsable.
@@ -22,7 +21,7 @@ const maxDepth = 1000
 
 // walk rewrites a JSON, XML, CBOR or form document, and reports whether it was one. All that the
 // visitor leaves alone stays byte for byte.
-func walk[P any](v visitor[P], root P, text string, header trace.Header) (string, bool) {
+func walk(v visitor, root place, text string, header trace.Header) (string, bool) {
 	start := strings.TrimLeft(strings.TrimPrefix(text, byteOrderMark), " \t\r\n")
 	if start == "" {
 		return text, true

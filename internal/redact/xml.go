@@ -9,14 +9,14 @@ import (
 
 var xmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-func walkXML[P any](v visitor[P], root P, text string) (string, bool) {
+func walkXML(v visitor, root place, text string) (string, bool) {
 	type element struct {
-		at P
+		at place
 		// renamed is empty while its name stays.
 		renamed string
 	}
 	out, open := splicer{text: text}, make([]element, 0, 12)
-	rewrite := func(at P, from, to int) {
+	rewrite := func(at place, from, to int) {
 		old := html.UnescapeString(text[from:to])
 		if value := v.value(at, old); value != old && text[from-1] == '>' {
 			out.replace(from, to, xmlText.Replace(value))
