@@ -3,23 +3,32 @@ package trace
 import (
 	"net/url"
 	"strings"
+	"unicode/utf8"
 )
 
 // SplitURL cuts a URL into its host, escaped path and raw query. Unlike url.Parse it accepts what
 // logs and cassettes have mangled, and it does not allocate. The host is in lower case, without user
 // information or the default HTTPS port, and empty when the URL is relative.
 func SplitURL(address string) (host, path, query string) {
-	path, query, _ = strings.Cut(address, "?")
-	scheme, rest, absolute := strings.Cut(path, "://")
-	if !absolute || strings.Contains(scheme, "/") {
+	path = address
+	if mark := strings.IndexByte(address, '?'); mark >= 0 {
+		path, query = address[:mark], address[mark+1:]
+	}
+	slash := strings.IndexByte(path, '/')
+	if slash < 1 || !strings.HasPrefix(path[slash-1:], "://") {
 		return "", path, query
 	}
-	host, path = rest, ""
-	if slash := strings.IndexByte(rest, '/'); slash >= 0 {
-		host, path = rest[:slash], rest[slash:]
+	host, path = path[slash+2:], ""
+	if slash = strings.IndexByte(host, '/'); slash >= 0 {
+		host, path = host[:slash], host[slash:]
 	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	return strings.ToLower(strings.TrimSuffix(host, ":443")), path, query
+	for i := range len(host) {
+		if c := host[i]; c-'@' <= 'Z'-'@' || c >= utf8.RuneSelf {
+			host = strings.ToLower(host[strings.LastIndexByte(host, '@')+1:])
+			break
+		}
+	}
+	return strings.TrimSuffix(host, ":443"), path, query
 }
 
 // UnescapePath decodes part of a path. What a log has mangled stays as it is.

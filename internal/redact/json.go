@@ -12,97 +12,117 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-type jsonReader struct {
-	input   bytes.Buffer
-	decoder jsontext.Decoder
-}
-
-var jsonReaders = sync.Pool{New: func() any { return new(jsonReader) }}
-
 type jsonWalk struct {
 	splicer
 	visitor visitor
-	decoder *jsontext.Decoder
-	offset  int // of the decoder's input in the text
+	input   bytes.Buffer
+	decoder jsontext.Decoder
+	// kind is that of the current token, which stands between start and end.
+	kind       jsontext.Kind
+	start, end int
 }
+
+var jsonWalks = sync.Pool{New: func() any { return new(jsonWalk) }}
 
 func walkJSON(v visitor, root place, text string) (string, bool) {
-	reader := jsonReaders.Get().(*jsonReader)
-	defer jsonReaders.Put(reader)
-	document := strings.TrimPrefix(text, byteOrderMark)
-	reader.input.Reset()
-	reader.input.WriteString(document)
-	reader.decoder.Reset(&reader.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	document, marked := strings.CutPrefix(text, byteOrderMark)
+	w := jsonWalks.Get().(*jsonWalk)
+	w.text, w.visitor, w.end = document, v, 0
+	w.input.Reset()
+	w.input.WriteString(document)
+	w.decoder.Reset(&w.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-	w := jsonWalk{splicer: splicer{text: text}, visitor: v, decoder: &reader.decoder, offset: len(text) - len(document)}
-	if !w.value(root, 0) {
-		return "", false
+	ok := w.next() == nil && w.value(root) && errors.Is(w.next(), io.EOF)
+	document = w.result()
+	w.splicer, w.visitor = splicer{}, nil
+	jsonWalks.Put(w)
+	if marked {
+		document = byteOrderMark + document
 	}
-	_, err := w.decoder.ReadToken()
-	return w.result(), errors.Is(err, io.EOF)
+	return document, ok
 }
 
-func (w *jsonWalk) value(at place, depth int) bool {
-	kind := w.decoder.PeekKind()
-	if kind != '{' && kind != '[' {
-		text, start, end, ok := w.scalar()
-		if ok && kind != 'n' {
-			w.write(start, end, text, w.visitor.value(at, text))
-		}
-		return ok
-	}
-	if _, err := w.decoder.ReadToken(); err != nil || depth > maxDepth {
-		return false
-	}
-	for next := w.decoder.PeekKind(); next != '}' && next != ']'; next = w.decoder.PeekKind() {
-		var child place
-		if kind == '[' {
-			child = w.visitor.element(at)
-		} else {
-			name, start, end, ok := w.scalar()
-			if !ok {
-				return false
-			}
-			var renamed string
-			child, renamed = w.visitor.member(at, name)
-			w.write(start, end, name, renamed)
-		}
-		if !w.value(child, depth+1) {
-			return false
-		}
-	}
-	_, err := w.decoder.ReadToken()
-	return err == nil
-}
-
-// scalar reads a name, string or literal, and gives its decoded text and where it stands.
-func (w *jsonWalk) scalar() (text string, start, end int, ok bool) {
-	raw, err := w.decoder.ReadValue()
+func (w *jsonWalk) next() error {
+	token, err := w.decoder.ReadToken()
 	if err != nil {
-		return "", 0, 0, false
+		return err
 	}
-	end = w.offset + int(w.decoder.InputOffset())
-	start = end - len(raw)
+	w.start = w.end
+	for c := w.text[w.start]; c <= ' ' || c == ',' || c == ':'; c = w.text[w.start] {
+		w.start++
+	}
+	w.kind, w.end = token.Kind(), int(w.decoder.InputOffset())
+	return nil
+}
+
+// value rewrites the value that the current token starts.
+func (w *jsonWalk) value(at place) bool {
+	switch w.kind {
+	case 'n':
+		return true
+	case '[':
+		return w.decoder.StackDepth() <= maxDepth && w.elements(w.visitor.element(at))
+	case '{':
+		return w.decoder.StackDepth() <= maxDepth && w.members(at)
+	}
+	old := w.scalar()
+	if text := w.visitor.value(at, old); text != old {
+		w.write(text)
+	}
+	return true
+}
+
+func (w *jsonWalk) elements(at place) bool {
+	for w.next() == nil {
+		if w.kind == ']' {
+			return true
+		}
+		if !w.value(at) {
+			break
+		}
+	}
+	return false
+}
+
+func (w *jsonWalk) members(parent place) bool {
+	for w.next() == nil {
+		if w.kind == '}' {
+			return true
+		}
+		name := w.scalar()
+		at, renamed := w.visitor.member(parent, name)
+		if renamed != name {
+			w.write(renamed)
+		}
+		if w.next() != nil || !w.value(at) {
+			break
+		}
+	}
+	return false
+}
+
+// scalar returns the current name, string or literal, decoded.
+func (w *jsonWalk) scalar() string {
+	raw := w.text[w.start:w.end]
 	switch {
-	case raw[0] != '"':
-		return w.text[start:end], start, end, true
-	case bytes.IndexByte(raw, '\\') < 0:
-		return w.text[start+1 : end-1], start, end, true
+	case w.kind != '"':
+		return raw
+	case strings.IndexByte(raw, '\\') < 0:
+		return raw[1 : len(raw)-1]
 	}
 	decoded, _ := jsontext.AppendUnquote(nil, raw) // invalid UTF-8 is mended, and is the only error left
-	return string(decoded), start, end, true
+	return string(decoded)
 }
 
-// write leaves a number or a flag one, if its replacement can be.
-func (w *jsonWalk) write(start, end int, old, text string) {
+// write replaces the current token. A number or a flag stays one, if its replacement can be.
+func (w *jsonWalk) write(text string) {
 	switch {
-	case text == old:
 	case text == trace.Mask:
-		w.replace(start, end, `"`+trace.Mask+`"`)
-	case w.text[start] != '"' && (text == "false" || isNumber(text) && (text == "0" || text[0] != '0')):
-		w.replace(start, end, text)
+		text = `"` + trace.Mask + `"`
+	case w.kind != '"' && (text == "false" || isNumber(text) && (text == "0" || text[0] != '0')):
 	default:
 		quoted, _ := jsontext.AppendQuote(nil, text) // as above
-		w.replace(start, end, string(quoted))
+		text = string(quoted)
 	}
+	w.replace(w.start, w.end, text)
 }

@@ -63,7 +63,6 @@ func (m *masker) keep(at place, text string) (string, bool) {
 	switch m.treatment(at, fieldValue{
 		text:          text,
 		requested:     slices.Contains(m.requested, text),
-		ownLink:       m.isOwnLink(text),
 		besideFailure: at.role == cloud.ErrorDetail && at.depth == 1 && !m.inRequest && m.saysFailed(),
 	}) {
 	case keep:

@@ -32,8 +32,6 @@ type fieldValue struct {
 	text string
 	// requested is set if it is one of the identifiers that stayed in the request.
 	requested bool
-	// ownLink is set on a URL that leads to the API itself. Any other can be a webhook.
-	ownLink bool
 	// besideFailure is set on a detail at the top of a reply whose status is that of a failed operation.
 	besideFailure bool
 }
@@ -41,7 +39,10 @@ type fieldValue struct {
 var treatments memo
 
 func (l *layout) treatment(at place, v fieldValue) treatment {
-	k := at.key.with(bit(v.requested) | bit(v.ownLink)<<1 | bit(v.besideFailure)<<2).and(keyOf(v.text))
+	k := at.key.with(bit(v.requested)<<1 | bit(v.besideFailure)).and(keyOf(v.text))
+	if strings.HasPrefix(v.text, "http") {
+		k = k.and(keyOf(l.host)) // for isOwnLink
+	}
 	return treatment(treatments.get(k, func() answer { return answer(l.allow(at, v)) }))
 }
 
@@ -50,7 +51,7 @@ func (l *layout) allow(at place, v fieldValue) treatment {
 	text := v.text
 	switch {
 	case at.zone == inSecret:
-		return onlyIf(l.Response == cloud.Secrets && at.own && at.name == "id" && v.ownLink, scrubLink)
+		return onlyIf(l.Response == cloud.Secrets && at.own && at.name == "id" && l.isOwnLink(text), scrubLink)
 	case text == "true" || text == "false":
 		return keep
 	case at.role == cloud.SecretID:
@@ -114,7 +115,7 @@ func (l *layout) allowDeclared(at place, v fieldValue) treatment {
 		if isSmallNumber(text) { // the next page
 			return keep
 		}
-		return onlyIf(v.ownLink, scrubLink)
+		return onlyIf(l.isOwnLink(text), scrubLink)
 	}
 	return mask
 }
@@ -124,7 +125,7 @@ func (l *layout) allowIdentifier(at place, v fieldValue) treatment {
 	case len(text) > longestIdentifier || strings.Contains(text, "\n"):
 		return mask
 	case strings.Contains(text, "://"):
-		return onlyIf(v.ownLink, scrubLink)
+		return onlyIf(l.isOwnLink(text), scrubLink)
 	case l.Model == nil && !at.own && !v.requested && consistsOf(text, wordByte) && isOpaque(text):
 		return tagID
 	case !l.UnknownAPI:
@@ -145,7 +146,7 @@ func (l *layout) allowTerm(v fieldValue) treatment {
 	case l.UnknownAPI || has(text, delimiter) || couldBeKey(text):
 		return mask
 	case strings.Contains(text, "://"):
-		return onlyIf(v.ownLink, scrubLink)
+		return onlyIf(l.isOwnLink(text), scrubLink)
 	case Text(text) != text:
 		return scrubText
 	}

@@ -10,20 +10,21 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-func (m *masker) isOwnLink(text string) bool {
+// isOwnLink reports whether a value is a URL of the API itself. Any other can be a webhook.
+func (l *layout) isOwnLink(text string) bool {
 	if !isURL(text) {
 		return false
 	}
 	host, _, _ := trace.SplitURL(text)
-	return m.isOwnHost(host)
+	return l.isOwnHost(host)
 }
 
-func (m *masker) isOwnHost(host string) bool {
-	if host == "" || host == m.host {
+func (l *layout) isOwnHost(host string) bool {
+	if host == "" || host == l.host {
 		return true
 	}
 	c, kind := all.Host(host)
-	return c == m.Cloud && kind == cloud.APIHost
+	return c == l.Cloud && kind == cloud.APIHost
 }
 
 // url keeps a URL's host, as much of its path as is safe, and the parameters that are known to be harmless.

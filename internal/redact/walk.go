@@ -22,7 +22,7 @@ const maxDepth = 1000
 // walk rewrites a JSON, XML, CBOR or form document, and reports whether it was one. All that the
 // visitor leaves alone stays byte for byte.
 func walk(v visitor, root place, text string, header trace.Header) (string, bool) {
-	start := strings.TrimLeft(strings.TrimPrefix(text, byteOrderMark), " \t\r\n")
+	start := strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark))
 	if start == "" {
 		return text, true
 	}

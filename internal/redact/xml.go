@@ -9,74 +9,106 @@ import (
 
 var xmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
+type xmlWalk struct {
+	splicer
+	visitor visitor
+	scanner *xmlscan.Scanner
+}
+
 func walkXML(v visitor, root place, text string) (string, bool) {
-	type element struct {
-		at place
-		// renamed is empty while its name stays.
-		renamed string
-	}
-	out, open := splicer{text: text}, make([]element, 0, 12)
-	rewrite := func(at place, from, to int) {
-		old := html.UnescapeString(text[from:to])
-		if value := v.value(at, old); value != old && text[from-1] == '>' {
-			out.replace(from, to, xmlText.Replace(value))
-		} else if value != old {
-			out.replace(from, to, html.EscapeString(value))
-		}
-	}
-	s := xmlscan.New(text)
+	w := xmlWalk{splicer: splicer{text: text}, visitor: v, scanner: xmlscan.New(text)}
+	s := w.scanner
 	for s.Next() {
-		current := element{at: root}
-		if len(open) > 0 {
-			current = open[len(open)-1]
-		}
-		switch from, to := s.Content(); s.Kind {
-		case xmlscan.Start:
-			child := element{at: current.at}
-			switch local := s.Name[strings.IndexByte(s.Name, ':')+1:]; {
-			case len(open) == 0: // like the braces round a JSON document
-				if strings.EqualFold(local, "html") {
-					return "", false
-				}
-			case local == "item" || local == "member":
-				child.at = v.element(current.at)
-			default:
-				var name string
-				if child.at, name = v.member(current.at, local); name != local {
-					child.renamed = name
-					out.replace(from+1, from+1+len(s.Name), name)
-				}
-			}
-			open = append(open, child)
-			if to-from > len(s.Name)+len("</>") {
-				for a := range s.Attributes() {
-					name, _, _ := strings.Cut(a.Name, ":")
-					at, _ := v.member(child.at, name)
-					rewrite(at, a.From, a.To)
-				}
-			}
-		case xmlscan.End:
-			if open = open[:len(open)-1]; current.renamed != "" && from < to {
-				out.replace(from, to, "</"+current.renamed+">")
+		token := text[s.From:s.To]
+		switch s.Kind {
+		case xmlscan.Start: // the root is like the braces round a JSON document
+			if strings.EqualFold(localName(s.Name), "html") || !w.element(root, "") {
+				return "", false
 			}
 		case xmlscan.Text:
-			if strings.TrimSpace(strings.TrimPrefix(text[from:to], byteOrderMark)) == "" {
-				continue
-			}
-			if len(open) == 0 {
+			if !isBlank(token) {
 				return "", false
 			}
-			rewrite(current.at, from, to)
-		case xmlscan.Comment:
-			current.at, _ = v.member(current.at, "#comment")
-			fallthrough
-		case xmlscan.CDATA:
-			out.replace(from, to, v.value(current.at, text[from:to]))
 		case xmlscan.Directive:
-			if len(open) > 0 || !strings.HasPrefix(text[from:], "<?xml ") || to-from > 66 {
+			if !strings.HasPrefix(token, "<?xml ") || len(token) > 66 {
 				return "", false
 			}
+		default:
+			w.literal(root)
 		}
 	}
-	return out.result(), s.Whole()
+	return w.result(), s.Whole()
+}
+
+// element rewrites the attributes and the content of the element that has just started. renamed is empty if its
+// name stays.
+func (w *xmlWalk) element(at place, renamed string) bool {
+	s := w.scanner
+	if s.To-s.From > len(s.Name)+len("</>") {
+		for a := range s.Attributes() {
+			name, _, _ := strings.Cut(a.Name, ":")
+			attribute, _ := w.visitor.member(at, name)
+			w.escaped(attribute, a.From, a.To, html.EscapeString)
+		}
+	}
+	for s.Next() {
+		switch s.Kind {
+		case xmlscan.Start:
+			if !w.element(w.child(at)) {
+				return false
+			}
+		case xmlscan.End:
+			if renamed != "" && s.From < s.To {
+				w.replace(s.From, s.To, "</"+renamed+">")
+			}
+			return true
+		case xmlscan.Text:
+			if !isBlank(w.text[s.From:s.To]) {
+				w.escaped(at, s.From, s.To, escapeXMLText)
+			}
+		case xmlscan.Directive:
+			return false
+		default:
+			w.literal(at)
+		}
+	}
+	return false
+}
+
+// child steps into the element that has just started.
+func (w *xmlWalk) child(parent place) (at place, renamed string) {
+	s := w.scanner
+	name := localName(s.Name)
+	if name == "item" || name == "member" {
+		return w.visitor.element(parent), ""
+	}
+	if at, renamed = w.visitor.member(parent, name); renamed == name {
+		return at, ""
+	}
+	w.replace(s.From+1, s.From+1+len(s.Name), renamed)
+	return at, renamed
+}
+
+func (w *xmlWalk) escaped(at place, from, to int, escape func(string) string) {
+	old := html.UnescapeString(w.text[from:to])
+	if text := w.visitor.value(at, old); text != old {
+		w.replace(from, to, escape(text))
+	}
+}
+
+// literal rewrites a comment or a CDATA section.
+func (w *xmlWalk) literal(at place) {
+	if w.scanner.Kind == xmlscan.Comment {
+		at, _ = w.visitor.member(at, "#comment")
+	}
+	from, to := w.scanner.Content()
+	w.replace(from, to, w.visitor.value(at, w.text[from:to]))
+}
+
+func escapeXMLText(text string) string { return xmlText.Replace(text) }
+
+func localName(name string) string { return name[strings.IndexByte(name, ':')+1:] }
+
+func isBlank(text string) bool {
+	return !is(text[0], wordByte) && strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark)) == ""
 }

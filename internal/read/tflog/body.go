@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/deletetrace/deletetrace/internal/base/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -26,22 +27,23 @@ func isStructured(text []byte) bool {
 	return len(text) > 0 && bytes.IndexByte([]byte("{[<"), text[0]) >= 0
 }
 
-// newBody judges the text that a log shows for a body of the given size. JSON and XML speak for
-// themselves, since masking and lost carriage returns change their length. Whatever follows them is
-// not the body's.
+// newBody judges the text that a log shows for a body of the given size. Masking and lost carriage returns
+// change its length, so JSON and XML of another length speak for themselves. Whatever follows them is not the body's.
 func newBody(text string, size int) trace.Body {
 	body := trace.Body{Text: text, Size: int64(size)}
 	if size == unknownSize {
 		body.Size = int64(len(text))
 	}
 	var whole bool
-	switch start := strings.TrimLeft(text, " \t\r\n\ufeff"); {
+	switch start := strings.TrimLeft(strings.TrimPrefix(text, "\ufeff"), " \t\r\n"); {
 	case size == 0:
 		return trace.Body{}
 	case start == "" && size != len(text), isPlaceholder(start):
 		return trace.Body{Size: int64(max(size, 0)), Loss: trace.Dropped}
 	case len(text) > maxBody:
 		body.Text = strings.Clone(text[:maxBody])
+	case size == len(text) && len(start) == len(text) && anyof.HasSuffix(text, "}", ">"):
+		whole = true
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
 		body.Text, whole = wholeJSON(start)
 	case strings.HasPrefix(start, "<"):

@@ -54,14 +54,14 @@ func (r *reader) readCore(u *unit, stamp, text []byte) {
 		}
 	default:
 		var taken bool
-		taken, u.inError = r.console.Logged(bytesOf(u.name), text, func() time.Time { r.clock.tick(stamp); return r.clock.real() })
+		taken, u.inError = r.console.Logged([]byte(u.name), text, func() time.Time { r.clock.tick(stamp); return r.clock.real() })
 		r.tally.ofTerraform, r.tally.applied = r.tally.ofTerraform || taken, r.tally.applied || taken
 	}
 }
 
 func (r *reader) readPluginJSON(u *unit, e jsonEntry) {
 	if hasPrefix(e.message, "plugin ") {
-		r.readPlugin(u, e.stamp, string(e.message), strings.ReplaceAll(e.object.Raw, `"error":`, " error="))
+		r.readPlugin(u, e.stamp, string(e.message), strings.ReplaceAll(string(e.line), `"error":`, " error="))
 	}
 }
 
@@ -89,7 +89,7 @@ func (r *reader) readPlugin(u *unit, stamp []byte, message, fields string) {
 		}
 		r.tally.ofTerraform, r.tally.exited = true, r.clock.last
 		if !slices.Contains(u.plugins, name) && !u.hidesFailures && !strings.Contains(fields, " error=") {
-			r.console.LoggedEnd(bytesOf(u.name), name)
+			r.console.LoggedEnd([]byte(u.name), name)
 		}
 	}
 }

@@ -16,8 +16,9 @@ type dump struct {
 	state   dumpState
 	// bare is set when its lines have no stamps, and stamped when they do.
 	bare, stamped bool
-	// head holds the start line and the headers, a line each.
+	// head holds the start line, and then each header's name and value. ends has where each of those ends.
 	head, body []byte
+	ends       []int
 	chunked    bool
 	// onlyBody is set for a body that is a statement of its own.
 	onlyBody bool
@@ -45,7 +46,7 @@ func (d *dump) isCutRequest(midLine bool) bool {
 }
 
 func (d *dump) begin(m message) {
-	*d = dump{message: m, state: beforeStart, head: d.head[:0], body: reuse(d.body), midChunk: true}
+	*d = dump{message: m, state: beforeStart, head: d.head[:0], ends: d.ends[:0], body: reuse(d.body), midChunk: true}
 }
 
 // reuse empties a buffer, unless it has grown too large to keep.
@@ -88,13 +89,20 @@ func (d *dump) add(text []byte) bool {
 	case isHeader(text) && (d.state == inHeaders || d.isDoubleSpaced(text)):
 		d.chunked = d.chunked || string(text) == "Transfer-Encoding: chunked"
 		if len(d.head) < maxBody {
-			d.head = append(append(d.head, text...), '\n')
+			colon := bytes.IndexByte(text, ':')
+			d.addToHead(text[:colon])
+			d.addToHead(bytes.TrimSpace(text[colon+1:]))
 		}
 	default:
 		d.state = inBody
 		d.addBody(text)
 	}
 	return false
+}
+
+func (d *dump) addToHead(text []byte) {
+	d.head = append(d.head, text...)
+	d.ends = append(d.ends, len(d.head))
 }
 
 // addPreamble looks for the start line. Before it, some libraries say which call the dump belongs to.
@@ -104,7 +112,8 @@ func (d *dump) addPreamble(text []byte) {
 		d.message.key = string(id)
 	case !isStartLine(text):
 	case d.message.isResponse == hasPrefix(text, "HTTP/"):
-		d.head, d.state = append(append(d.head, text...), '\n'), inHeaders
+		d.addToHead(text)
+		d.state = inHeaders
 	case d.message.isResponse && !bytes.Contains(text, []byte(" HTTP/")):
 		d.message.request.Method, d.message.request.URL, _ = strings.Cut(string(text), " ")
 	}
@@ -141,20 +150,19 @@ func (d *dump) addBody(text []byte) {
 	}
 }
 
-// end closes the dump. It fails if the start line never came.
+// end closes the dump. It fails if the start line never came. The next dump overwrites the message.
 func (d *dump) end() (*message, bool) {
-	m, state := new(d.message), d.state
+	m, state := &d.message, d.state
 	d.state, d.bare = closed, false
 	if state == beforeStart {
 		return m, false
 	}
-	start, lines, _ := strings.Cut(string(d.head), "\n")
-	header := make(trace.Header, 0, strings.Count(lines, "\n"))
-	for line := range strings.Lines(lines) {
-		name, value, _ := strings.Cut(line, ":")
-		header = append(header, trace.Field{Name: name, Value: strings.TrimSpace(value)})
+	head, header := string(d.head), make(trace.Header, len(d.ends)/2)
+	for i := range header {
+		ends := d.ends[2*i:]
+		header[i] = trace.Field{Name: head[ends[0]:ends[1]], Value: head[ends[1]:ends[2]]}
 	}
-	first, rest, _ := strings.Cut(start, " ")
+	first, rest, _ := strings.Cut(head[:d.ends[0]], " ")
 	if m.isResponse {
 		status, _, _ := strings.Cut(rest, " ")
 		m.response.Status, _ = strconv.Atoi(status)

@@ -80,7 +80,7 @@ func (r *reader) addFields(s *source, text []byte) {
 			f.longKey, f.inLong = key, key.field != cloud.FieldIgnored
 			break
 		}
-		n := valueLen(rest)
+		n := valueLen(rest, " ")
 		if key.field != cloud.FieldIgnored && n > 0 {
 			f.set(key, textValue(r.texts.keep(rest[:n])))
 		}
@@ -98,12 +98,13 @@ func (r *reader) endLong(f *fieldsEntry) {
 	f.inLong, f.long = false, f.long[:0]
 }
 
-// valueLen measures a quoted string, a list of them, or else a bare value. It returns 0 for one that is cut off.
-func valueLen(text []byte) int {
-	switch text[0] {
-	case '"':
+// valueLen measures a quoted string, a list of them, or else a bare value up to one of ends. It returns 0 for one
+// that is cut off.
+func valueLen(text []byte, ends string) int {
+	switch {
+	case hasPrefix(text, `"`):
 		return quotedLen(text)
-	case '[':
+	case hasPrefix(text, "["):
 		for n := 1; n < len(text); n += max(1, quotedLen(text[n:])) {
 			if text[n] == ']' {
 				return n + 1
@@ -111,7 +112,7 @@ func valueLen(text []byte) int {
 		}
 		return 0
 	}
-	if n := bytes.IndexByte(text, ' '); n >= 0 {
+	if n := bytes.IndexAny(text, ends); n >= 0 {
 		return n
 	}
 	return len(text)
@@ -119,7 +120,7 @@ func valueLen(text []byte) int {
 
 // quotedLen measures the quoted string that text starts with, or returns 0.
 func quotedLen(text []byte) int {
-	if text[0] != '"' {
+	if !hasPrefix(text, `"`) {
 		return 0
 	}
 	for n := 1; ; {

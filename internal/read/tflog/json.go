@@ -2,9 +2,9 @@ package tflog
 
 import (
 	"bytes"
-	"strings"
-	"unsafe"
+	"iter"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -16,23 +16,21 @@ func isJSONEntry(text []byte) bool {
 	return hasPrefix(text, `{"@level"`) || hasPrefix(text, `{"@caller"`)
 }
 
-// A jsonEntry is a line of TF_LOG=JSON, or of -json console output. To spare each line a copy, its parts can
-// share the line's bytes, and are only read.
+// A jsonEntry is a line of TF_LOG=JSON, or of -json console output. Its parts are valid as long as the line is.
 type jsonEntry struct {
-	object                 gjson.Result
-	message, module, stamp []byte
+	line, message, module, stamp []byte
 }
 
-func parseJSONEntry(line []byte) (e jsonEntry) {
-	e.object = gjson.Result{Type: gjson.JSON, Raw: unsafe.String(unsafe.SliceData(line), len(line))}
-	for key, value := range e.object.ForEach {
-		switch key.Str {
+func parseJSONEntry(line []byte) jsonEntry {
+	e := jsonEntry{line: line}
+	for name, value := range jsonFields(line) {
+		switch string(name) {
 		case "@message":
-			e.message = bytesOf(value.Str)
+			e.message = unquoteJSON(value)
 		case "@module":
-			e.module = bytesOf(value.Str)
+			e.module = unquoteJSON(value)
 		case "@timestamp":
-			if e.stamp = bytesOf(value.Str); e.message != nil {
+			if e.stamp = unquoteJSON(value); e.message != nil {
 				return e // keys are sorted
 			}
 		}
@@ -40,7 +38,39 @@ func parseJSONEntry(line []byte) (e jsonEntry) {
 	return e
 }
 
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+// jsonFields yields an entry's names and raw values. An entry is flat, so that they can be measured as those of
+// the text form are, in less than half of a JSON decoder's time.
+func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		for rest := line; hasPrefix(rest, "{") || hasPrefix(rest, ","); {
+			rest = trimIndent(rest[1:])
+			n := quotedLen(rest)
+			if n == 0 || !hasPrefix(rest[n:], ":") {
+				return
+			}
+			name := rest[1 : n-1]
+			rest = trimIndent(rest[n+1:])
+			if n = valueLen(rest, ",}"); n == 0 || !yield(name, rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+// unquoteJSON reads a string, a literal, or a list of which the first item is enough.
+func unquoteJSON(value []byte) []byte {
+	switch {
+	case value[0] == '[':
+		return []byte(gjson.GetBytes(value, "0").String())
+	case value[0] != '"':
+		return value
+	case bytes.IndexByte(value, '\\') < 0:
+		return value[1 : len(value)-1]
+	}
+	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(value)), value) // invalid UTF-8 is mended, and is the only error left
+	return plain
+}
 
 func (r *reader) readJSON(u *unit, line logline.Line) {
 	e := parseJSONEntry(line.Text)
@@ -83,24 +113,15 @@ func (r *reader) readJSONFields(s *source, e jsonEntry) bool {
 		return false
 	}
 	r.tally.ofTerraform = true
-	if !strings.HasSuffix(strings.TrimRight(e.object.Raw, " "), "}") {
+	if !bytes.HasSuffix(bytes.TrimRight(e.line, " "), []byte("}")) {
 		r.tally.leaveOut()
 		return true
 	}
 	r.closeStatement(s)
 	s.fields.begin(o.fields, o.kind, r.newMessage(s, e.stamp))
-	for name, value := range e.object.ForEach {
-		key := o.fields.key(bytesOf(name.Str))
-		if key.field == cloud.FieldIgnored {
-			continue
-		}
-		if value.IsArray() {
-			value = value.Get("0")
-		}
-		if value.Type == gjson.String {
-			s.fields.set(key, r.texts.keep(bytesOf(value.Str)))
-		} else {
-			s.fields.set(key, r.texts.keep(bytesOf(value.Raw)))
+	for name, value := range jsonFields(e.line) {
+		if key := o.fields.key(name); key.field != cloud.FieldIgnored {
+			s.fields.set(key, r.texts.keep(unquoteJSON(value)))
 		}
 	}
 	r.closeFields(s)

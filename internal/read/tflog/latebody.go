@@ -37,7 +37,7 @@ func (r *reader) closeSplitDump(s *source) {
 		r.pairs.add(m)
 	case m.isResponse && !inline:
 		m.response.Body = trace.Body{Loss: trace.Dropped}
-		s.bodiless = append(s.bodiless, m)
+		s.bodiless = append(s.bodiless, new(*m))
 	default:
 		r.pairs.add(m)
 	}
