@@ -34,6 +34,9 @@ type Cloud struct {
 	Advise func(*Case) []advice.Action
 	// Settings are all the arguments that Advise names.
 	Settings []Setting
+	// Words is its folder's words.txt: the words that its code looks for, which a report must keep in order to keep
+	// its verdict. A test of package words writes that file.
+	Words string
 
 	Hosts     Hosts
 	Logs      Logs

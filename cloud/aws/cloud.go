@@ -1,9 +1,16 @@
 package aws
 
-import "github.com/deletetrace/deletetrace/cloud"
+import (
+	_ "embed"
+
+	"github.com/deletetrace/deletetrace/cloud"
+)
 
 // Name is the cloud's name.
 const Name cloud.Name = "aws"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of AWS.
 var Cloud = cloud.Cloud{
@@ -28,6 +35,7 @@ var Cloud = cloud.Cloud{
 	Logs: logs,
 
 	Redaction: redaction,
+	Words:     wordList,
 
 	Probes: cloud.Probes{Check: CheckRead, OwnCredentials: true, New: newProber, Covers: func(kind string) bool { return kind == "" || lookupsFor(lookups, kind) != nil }},
 

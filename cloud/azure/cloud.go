@@ -1,9 +1,16 @@
 package azure
 
-import "github.com/deletetrace/deletetrace/cloud"
+import (
+	_ "embed"
+
+	"github.com/deletetrace/deletetrace/cloud"
+)
 
 // Name is the cloud's name.
 const Name cloud.Name = "azure"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of Azure.
 var Cloud = cloud.Cloud{
@@ -34,6 +41,7 @@ var Cloud = cloud.Cloud{
 	Logs: logs,
 
 	Redaction: redaction,
+	Words:     wordList,
 
 	Probes: cloud.Probes{Check: checkRead, ReadLink: readLink, New: newProber},
 

@@ -4,6 +4,7 @@
 package google
 
 import (
+	_ "embed"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -12,6 +13,9 @@ import (
 
 // Name is the cloud's name.
 const Name cloud.Name = "google"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of Google Cloud.
 var Cloud = cloud.Cloud{
@@ -35,6 +39,7 @@ var Cloud = cloud.Cloud{
 	Hosts:     hosts,
 	Logs:      logs,
 	Redaction: redaction,
+	Words:     wordList,
 	Probes:    probes,
 	Replay:    replay,
 	Requests:  requests,

@@ -1,6 +1,8 @@
 package ibm
 
 import (
+	_ "embed"
+
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
@@ -9,6 +11,9 @@ import (
 
 // Name is the cloud's name.
 const Name cloud.Name = "ibm"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of IBM Cloud.
 var Cloud = cloud.Cloud{
@@ -33,6 +38,7 @@ var Cloud = cloud.Cloud{
 	Logs: logs,
 
 	Redaction: redaction,
+	Words:     wordList,
 
 	Probes: cloud.Probes{Check: checkRead, ReadLink: httpapi.ReadLink, New: newProber},
 

@@ -4,10 +4,17 @@
 // user's kubeconfig. A delete there answers 200 and only marks the object, which stays while it has finalizers.
 package kubernetes
 
-import "github.com/deletetrace/deletetrace/cloud"
+import (
+	_ "embed"
+
+	"github.com/deletetrace/deletetrace/cloud"
+)
 
 // Name is the cloud's name.
 const Name cloud.Name = "kubernetes"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of Kubernetes. It has no Hosts, since a cluster's can be any.
 var Cloud = cloud.Cloud{
@@ -25,6 +32,7 @@ var Cloud = cloud.Cloud{
 
 	Logs:      logs,
 	Redaction: redaction,
+	Words:     wordList,
 	Probes:    probes,
 }
 

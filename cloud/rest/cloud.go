@@ -1,12 +1,17 @@
 package rest
 
 import (
+	_ "embed"
+
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 )
 
 // Name is the cloud's name.
 const Name cloud.Name = "rest"
+
+//go:embed words.txt
+var wordList string
 
 // Cloud is all that is known of any other API, which is taken to be plain REST.
 var Cloud = cloud.Cloud{
@@ -26,6 +31,7 @@ var Cloud = cloud.Cloud{
 	Logs: logs,
 
 	Redaction: redaction,
+	Words:     wordList,
 
 	Probes: cloud.Probes{Check: httpapi.CheckRead, ReadLink: httpapi.ReadLink},
 

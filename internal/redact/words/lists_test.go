@@ -15,18 +15,32 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
 
-var update = flag.Bool("update", false, "make reserved.txt and phrased.txt from the source")
+var update = flag.Bool("update", false, "make shared.txt and each cloud's words.txt from the source")
 
-// literals returns the strings in the code below some folders of the module.
+const root = "../../.."
+
+// literals returns the strings in the code below some folders of the module. It leaves out a cloud's folder that is
+// not asked for by name, and the files that read no traffic and no errors.
 func literals(t *testing.T, folders ...string) (found []string) {
 	for _, folder := range folders {
-		err := filepath.WalkDir(filepath.Join("../../..", folder), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") ||
-				anyof.HasPrefix(entry.Name(), "redaction", "replay", "advise", "setting", "contract") || filepath.Base(filepath.Dir(path)) == "gen" {
+		folder = filepath.Join(root, folder)
+		err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil {
 				return err
+			}
+			name := entry.Name()
+			isCloud := string(all.Named(cloud.Name(name)).Name) == name
+			if entry.IsDir() && path != folder && (isCloud || name == "gen") {
+				return fs.SkipDir
+			}
+			if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") ||
+				anyof.HasPrefix(name, "redaction", "replay", "advise", "setting", "contract") {
+				return nil
 			}
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 			if err != nil {
@@ -49,49 +63,70 @@ func literals(t *testing.T, folders ...string) (found []string) {
 	return found
 }
 
-// A report keeps its verdict only if it keeps every word that a cloud's package looks for.
-func TestListsHoldTheWordsOfTheSource(t *testing.T) {
-	var (
-		syntax   = regexp.MustCompile(`\\[a-zA-Z]|%[-+#.\d]*[a-zA-Z]|\[[^] ]*\]|\(\?P?<\w+>|https://\S+/\S+|--[a-z-]+`)
-		sentence = regexp.MustCompile(`^[A-Z]\w* .* .*[.:]$`)
-		word     = regexp.MustCompile(`[a-z][a-z0-9]+`)
-		compound = regexp.MustCompile(`[a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|[a-z][a-z0-9]+`)
-	)
-	lists := map[string]map[string]bool{"reserved.txt": {}, "phrased.txt": {}}
-	plain := strings.Fields(ordinary)
-	add := func(list, text string) {
-		for _, w := range compound.FindAllString(strings.ToLower(syntax.ReplaceAllString(text, " ")), -1) {
-			lists[list][w] = lists[list][w] || len(w) <= longest
+var (
+	syntax   = regexp.MustCompile(`\\[a-zA-Z]|%[-+#.\d]*[a-zA-Z]|\[[^] ]*\]|\(\?P?<\w+>|https://\S+/\S+|--[a-z-]+`)
+	sentence = regexp.MustCompile(`^[A-Z]\w* .* .*[.:]$`)
+	simple   = regexp.MustCompile(`[a-z][a-z0-9]+`)
+	compound = regexp.MustCompile(`[a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|[a-z][a-z0-9]+`)
+)
+
+func wordsOf(shape *regexp.Regexp, literal string) []string {
+	found := shape.FindAllString(strings.ToLower(syntax.ReplaceAllString(literal, " ")), -1)
+	return slices.DeleteFunc(found, func(word string) bool { return len(word) > longest })
+}
+
+// ranks sorts the words in the literals of code that reads traffic or errors, and in those of code that only writes notes.
+func ranks(reading, noting []string) map[string]rank {
+	found := map[string]rank{}
+	add := func(r rank, words []string) {
+		for _, word := range words {
+			found[word] = max(found[word], r)
 		}
 	}
-	for _, text := range literals(t, "cloud") {
+	for _, text := range reading {
 		switch blanks := strings.Count(strings.TrimSpace(text), " "); {
 		case blanks == 0 || !strings.ContainsAny(text, `\(.`) && strings.Contains(text, "\n"): // a word, or a table of them
-			add("reserved.txt", text)
+			add(reservedRank, wordsOf(compound, text))
 		case blanks < 6 && !sentence.MatchString(text), strings.Contains(text, `\`): // a longer text is one that we print
-			add("phrased.txt", text)
+			add(phrasedRank, wordsOf(compound, text))
 		}
 	}
-	for _, text := range literals(t, "cloud", "store", "proxy", "internal/read", "internal/record", "internal/probe") {
-		for _, w := range word.FindAllString(strings.ToLower(syntax.ReplaceAllString(text, " ")), -1) {
-			if strings.Count(text, " ") >= 2 && !slices.Contains(plain, w) {
-				lists["phrased.txt"][w] = true
-			}
+	plain := strings.Fields(ordinary)
+	for _, text := range slices.Concat(reading, noting) {
+		if strings.Count(text, " ") >= 2 {
+			add(phrasedRank, slices.DeleteFunc(wordsOf(simple, text), func(word string) bool { return slices.Contains(plain, word) }))
 		}
 	}
-	if !*update {
-		for name, holds := range map[string]func(string) bool{"reserved.txt": Reserved, "phrased.txt": Phrased} {
-			for w, needed := range lists[name] {
-				if needed && !holds(w) && (name == "reserved.txt" || !Ordinary(w)) {
-					t.Errorf("%s lacks %q: run go test ./internal/redact/words -update", name, w)
-				}
-			}
-		}
-		return
+	return found
+}
+
+// A report keeps its verdict only if it keeps every word that a cloud's package looks for.
+func TestListsHoldTheWordsOfTheSource(t *testing.T) {
+	t.Run("shared", func(t *testing.T) {
+		noting := literals(t, "store", "proxy", "internal/read", "internal/record", "internal/probe")
+		checkList(t, "shared.txt", shared, ranks(literals(t, "cloud"), noting))
+	})
+	for _, c := range all.Clouds {
+		t.Run(string(c.Name), func(t *testing.T) {
+			folder := filepath.Join("cloud", string(c.Name))
+			checkList(t, filepath.Join(root, folder, "words.txt"), c.Words, ranks(literals(t, folder), nil))
+		})
 	}
-	for name, list := range lists {
-		maps.DeleteFunc(list, func(w string, needed bool) bool { return !needed || name == "phrased.txt" && lists["reserved.txt"][w] })
-		if err := os.WriteFile(name, []byte(strings.Join(slices.Sorted(maps.Keys(list)), "\n")+"\n"), 0o644); err != nil {
+}
+
+func checkList(t *testing.T, file, embedded string, needed map[string]rank) {
+	reserved, _, _ := strings.Cut(embedded, divider)
+	listed := strings.Fields(reserved)
+	byRank := map[rank]string{}
+	for _, word := range slices.Sorted(maps.Keys(needed)) {
+		byRank[needed[word]] += word + "\n"
+		isKept := slices.Contains(listed, word) || needed[word] == phrasedRank && Ordinary(word)
+		if !isKept && !*update {
+			t.Errorf("%s lacks %q: run go test ./internal/redact/words -run '%s' -update", file, word, t.Name())
+		}
+	}
+	if *update {
+		if err := os.WriteFile(file, []byte(byRank[reservedRank]+divider+"\n"+byRank[phrasedRank]), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -6,19 +6,31 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+
+	"github.com/deletetrace/deletetrace/cloud/all"
 )
 
 var (
 	// ordinary is the English of errors and of APIs, without its regular endings. It holds no personal names.
 	//go:embed ordinary.txt
 	ordinary string
-	// reserved holds the words that the clouds' packages look for by themselves, and phrased those that they look
-	// for in a phrase, or that our own notes use. A test makes both from the source.
-	//go:embed reserved.txt
-	reserved string
-	//go:embed phrased.txt
-	phrased string
+	// shared is to the rest of the program what Cloud.Words is to a cloud. Such a list has the reserved words, which
+	// the code looks for by themselves, then the divider, and then those of its phrases and notes.
+	//go:embed shared.txt
+	shared string
 )
+
+const divider = "---"
+
+// lists returns the reserved and the phrased words of all clouds.
+func lists() (reserved, phrased string) {
+	reserved, phrased, _ = strings.Cut(shared, divider)
+	for _, c := range all.Clouds {
+		alone, inPhrases, _ := strings.Cut(c.Words, divider)
+		reserved, phrased = reserved+"\n"+alone, phrased+"\n"+inPhrases
+	}
+	return reserved, phrased
+}
 
 // A rank says which list a word is in, the last one counting.
 type rank uint8
@@ -33,6 +45,7 @@ const (
 const longest = 64
 
 var known = sync.OnceValue(func() map[string]rank {
+	reserved, phrased := lists()
 	set := make(map[string]rank, (len(ordinary)+len(phrased)+len(reserved))/8)
 	for i, list := range [...]string{ordinary, phrased, reserved} {
 		for word := range strings.FieldsSeq(list) {
@@ -71,6 +84,7 @@ var distinct = sync.OnceValue(func() map[string][]string {
 	for word := range strings.FieldsSeq(ordinary) {
 		isOrdinary[word] = ordinaryRank
 	}
+	reserved, _ := lists()
 	for word := range strings.FieldsSeq(reserved) {
 		if first := word[:strings.IndexAny(word+"-", "-_")]; len(word) > 3 && !inflects(isOrdinary, []byte(word)) {
 			byFirst[first] = append(byFirst[first], word)
