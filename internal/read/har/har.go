@@ -10,8 +10,12 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// ZipName is the name of the HAR inside a report's zip.
-const ZipName = "traffic.har"
+// The names of the HAR inside a report's zip, and of the parts beside it by which a reader knows a report.
+const (
+	ZipName      = "traffic.har"
+	MarkdownName = "report.md"
+	FindingsName = "findings.json"
+)
 
 // factsVersion numbers the meaning of the "_deletetrace" objects. Adding a field leaves it unchanged.
 const factsVersion = 1

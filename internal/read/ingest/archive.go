@@ -23,8 +23,6 @@ const (
 	maxHeldZip = 256 << 20
 	// maxFiles bounds the entries of all folders and archives together.
 	maxFiles = 100_000
-
-	findingsName = "findings.json"
 )
 
 var (
@@ -107,7 +105,7 @@ func (w *walker) zip(at place, r io.Reader) {
 		}
 	}
 	// A report's other parts quote its errors, and must not pass for runs, whatever damage has done to their names.
-	if parts := slices.DeleteFunc([]string{har.ZipName, "report.md", findingsName}, func(name string) bool { return files[name] == nil }); len(parts) > 1 {
+	if parts := slices.DeleteFunc([]string{har.ZipName, har.MarkdownName, har.FindingsName}, func(name string) bool { return files[name] == nil }); len(parts) > 1 {
 		if names = parts[:1]; names[0] != har.ZipName {
 			w.fail(at, errDamagedZip)
 			return
@@ -169,7 +167,7 @@ func choose(names []string) []string {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		dir, base := path.Split(name)
-		return !mayBeTrace(name) || jobs[dir] && strings.HasSuffix(base, ".txt") || reports[dir] && base == findingsName
+		return !mayBeTrace(name) || jobs[dir] && strings.HasSuffix(base, ".txt") || reports[dir] && base == har.FindingsName
 	})
 	keys := make(map[string]string, len(names))
 	for _, name := range names {

@@ -102,9 +102,9 @@ func (r *Report) writeZip(w io.Writer) error {
 		name  string
 		write writeFunc
 	}{
-		{"report.md", (*Report).WriteMarkdown},
+		{har.MarkdownName, (*Report).WriteMarkdown},
 		{"report.html", (*Report).writeHTML},
-		{"findings.json", (*Report).writeFindings},
+		{har.FindingsName, (*Report).writeFindings},
 		{har.ZipName, (*Report).writeHAR},
 	} {
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: part.name, Method: zip.Deflate, Modified: time.Now().UTC()})
