@@ -49,8 +49,10 @@ type story struct {
 //go:embed testdata/abbreviations.txt
 var abbreviations string
 
+var abbreviation = regexp.MustCompile(`\$[a-zA-Z]+`)
+
 func expand(text string) string {
-	return regexp.MustCompile(`\$[a-zA-Z]+`).ReplaceAllStringFunc(text, func(word string) string {
+	return abbreviation.ReplaceAllStringFunc(text, func(word string) string {
 		_, rest, known := strings.Cut(abbreviations, "\n"+word+" ")
 		if !known {
 			return word
