@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
-	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/track"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -14,22 +12,33 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// left lists what is still there after the run, once for each address.
-func left(run *track.Run, sequences map[*track.Destroy]*verdict.Sequence) []verdict.Left {
+// left lists what is still there after the run, once for each address. The destroys are those of the sequences.
+func left(run *track.Run, destroys []*track.Destroy, sequences []*verdict.Sequence) []verdict.Left {
+	type leftDestroy struct {
+		verdict.Left
+		address *track.Address
+	}
+	var all []leftDestroy
+	for i, d := range destroys {
+		s := sequences[i]
+		if why, reason := whyLeft(d, s); why != "" {
+			item := verdict.Left{Unit: s.Client.Unit, Address: s.Address, Resource: s.Resource, Why: why, Reason: reason, Sequence: s}
+			all = append(all, leftDestroy{item, d.Client})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b leftDestroy) int { return cmp.Compare(b.Sequence.Severity(), a.Sequence.Severity()) })
+
 	var failed, others []verdict.Left
 	listed := map[*track.Address]bool{}
-	for _, d := range worstFirst(run.Destroys, sequences) {
-		s, a := sequences[d], d.Client
-		why, reason := whyLeft(d, s)
-		if why == "" || a.Started && listed[a] {
-			continue
+	for _, item := range all {
+		switch {
+		case item.address.Started && listed[item.address]:
+		case item.Why == verdict.DestroyFailed:
+			failed = append(failed, item.Left)
+		default:
+			others = append(others, item.Left)
 		}
-		item := verdict.Left{Unit: a.Unit, Address: a.Text, Resource: s.Resource, Why: why, Reason: reason, Sequence: s}
-		if listed[a] = true; why == verdict.DestroyFailed {
-			failed = append(failed, item)
-		} else {
-			others = append(others, item)
-		}
+		listed[item.address] = true
 	}
 	for _, a := range run.Addresses {
 		item := verdict.Left{Unit: a.Unit, Address: a.Text, Resource: a.ID}
@@ -48,16 +57,10 @@ func left(run *track.Run, sequences map[*track.Destroy]*verdict.Sequence) []verd
 	return append(failed, others...)
 }
 
-func worstFirst(destroys []*track.Destroy, sequences map[*track.Destroy]*verdict.Sequence) []*track.Destroy {
-	destroys = slices.Clone(destroys)
-	slices.SortStableFunc(destroys, func(a, b *track.Destroy) int { return cmp.Compare(sequences[b].Severity(), sequences[a].Severity()) })
-	return destroys
-}
-
 const keptReason = "left the state without being deleted"
 
 func whyLeft(d *track.Destroy, s *verdict.Sequence) (verdict.Why, string) {
-	there := s.Outcome != verdict.Gone && s.Outcome != verdict.Unverified
+	there := !d.WentThrough()
 	switch a := d.Client; {
 	case d.InProgress || d.Ended() && a.Failed == "":
 	case a.Failed != "" && !there && d.Run.Program == "":
@@ -82,37 +85,15 @@ var causeWords = map[cloud.Cause]string{
 }
 
 func failureReason(d *track.Destroy) string {
-	standing := d.Standing()
-	if o := d.Obstruction; d.Ending == track.Obstructed {
-		switch {
-		case standing.Cause() == cloud.Policy:
-			return "forbidden by a policy"
-		case o.Reason == track.Protected:
-			return "protected"
-		case o.Reason == track.Finalizers && len(o.Blockers) > 0 && o.Blockers[0].Link != track.Enables:
-			return "waits for " + o.Blockers[0].Title()
-		case o.Reason == track.Finalizers:
-			return "held by " + cmp.Or(printable.List(standing.Problem.Finalizers), "a finalizer")
-		case o.Reason == track.AccessRemoved:
-			return "needed " + o.Blockers[0].Title()
-		case o.Reason == track.ContentsDenied:
-			return "its contents may not be deleted"
-		case len(o.Blockers) > 1:
-			return fmt.Sprintf("held by %s and %d more", o.Blockers[0].Title(), len(o.Blockers)-1)
-		case len(o.Blockers) == 1:
-			return "held by " + o.Blockers[0].Title()
-		case standing.Cause() == cloud.NotEmpty:
-			return "not empty"
-		}
-		return "in use"
-	}
 	switch {
-	case d.Ending == track.LooksDenied:
+	case d.Ending == track.Obstructed:
+		return obstructionReason(d.Obstruction)
+	case d.Ending == track.ChecksDenied:
 		return "denied"
-	case standing.Happened() && causeWords[standing.Cause()] != "":
-		return causeWords[standing.Cause()]
-	case standing.Happened() && standing.Problem != nil && standing.Problem.Code != "":
-		return standing.Problem.Code
+	case causeWords[d.Failure.Cause()] != "":
+		return causeWords[d.Failure.Cause()]
+	case d.Failure.Happened() && d.Failure.Code() != "":
+		return d.Failure.Code()
 	case d.Outcome == verdict.StillExists:
 		return "reported deleted, and still there"
 	case d.Client.Failed == trace.Interrupted:
@@ -123,41 +104,26 @@ func failureReason(d *track.Destroy) string {
 	return string(d.Outcome)
 }
 
-// handOver is how soon after one destroy's end the next must start, to be taken as having waited for it.
-const handOver = 2 * time.Second
-
-// slowestPath returns the longest chain of destroys that ended well, each starting as the one before ended.
-// Steps of less than a second are left out.
-func slowestPath(sequences []*verdict.Sequence) []*verdict.Sequence {
-	type link struct {
-		*verdict.Sequence
-		before *link
-		total  time.Duration
+func obstructionReason(o *track.Obstruction) string {
+	switch last := o.Refusals.Last(); {
+	case last.Cause() == cloud.Policy:
+		return "forbidden by a policy"
+	case o.Reason == track.Protected:
+		return "protected"
+	case o.Reason == track.Finalizers && len(o.Blockers) > 0 && o.Blockers[0].Link != track.Enables:
+		return "waits for " + o.Blockers[0].Title()
+	case o.Reason == track.Finalizers:
+		return "held by " + cmp.Or(printable.List(last.Problem.Finalizers), "a finalizer")
+	case o.Reason == track.AccessRemoved:
+		return "needed " + o.Blockers[0].Title()
+	case o.Reason == track.ContentsDenied:
+		return "its contents may not be deleted"
+	case len(o.Blockers) > 1:
+		return fmt.Sprintf("held by %s and %d more", o.Blockers[0].Title(), len(o.Blockers)-1)
+	case len(o.Blockers) == 1:
+		return "held by " + o.Blockers[0].Title()
+	case last.Cause() == cloud.NotEmpty:
+		return "not empty"
 	}
-	var links []*link
-	for _, s := range sequences {
-		if s.EndedWell() && s.End-s.Start >= time.Second {
-			links = append(links, &link{Sequence: s, total: s.End - s.Start})
-		}
-	}
-	slices.SortStableFunc(links, func(a, b *link) int { return cmp.Compare(a.End, b.End) })
-	var longest *link
-	for _, l := range links {
-		const maxWeighed = 16
-		ended := links[:sort.Search(len(links), func(i int) bool { return links[i].End > l.Start })]
-		for _, before := range ended[max(len(ended)-maxWeighed, 0):] {
-			if l.Start-before.End <= handOver && before.Client.Unit == l.Client.Unit && (l.before == nil || before.total > l.before.total) {
-				l.before, l.total = before, before.total+l.End-l.Start
-			}
-		}
-		if longest == nil || l.total > longest.total {
-			longest = l
-		}
-	}
-	var path []*verdict.Sequence
-	for l := longest; l != nil; l = l.before {
-		path = append(path, l.Sequence)
-	}
-	slices.Reverse(path)
-	return path
+	return "in use"
 }

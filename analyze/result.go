@@ -18,82 +18,100 @@ type builder struct {
 }
 
 func fill(result *verdict.Result, run *track.Run) {
-	b := builder{result, make(map[*track.Destroy]*verdict.Sequence, len(run.Destroys)), map[*track.Resource]*verdict.Resource{}}
+	b := builder{
+		Result:    result,
+		sequences: make(map[*track.Destroy]*verdict.Sequence, len(run.Destroys)),
+		resources: make(map[*track.Resource]*verdict.Resource, len(run.Destroys)),
+	}
 	slices.SortStableFunc(run.Destroys, func(a, b *track.Destroy) int { return cmp.Compare(a.Start, b.Start) })
 	findings := rules.Judge(run, result.Calls)
-	parts := map[*track.Destroy]bool{}
-	for i, d := range run.Destroys {
-		if parts[d] = findings[i] == nil && d.IsPart(); !parts[d] {
-			result.Sequences = append(result.Sequences, b.newSequence(d))
-		}
-	}
+
+	// shown is parallel to result.Sequences. The other destroys are parts of those.
+	var shown []*track.Destroy
+	parts := map[*track.Destroy][]*track.Destroy{}
 	for _, d := range run.Destroys {
-		if parts[d] {
-			b.addPart(d)
-		}
-	}
-	for i, d := range run.Destroys {
-		if parts[d] {
+		if main := d.PartOf(); main != nil && len(findings[d]) == 0 {
+			parts[main] = append(parts[main], d)
 			continue
 		}
-		s := b.sequences[d]
-		for _, f := range findings[i] {
+		shown = append(shown, d)
+		result.Sequences = append(result.Sequences, b.newSequence(d))
+	}
+	for main, parts := range parts {
+		b.addParts(b.sequences[main], parts)
+	}
+	for i, d := range shown {
+		s := result.Sequences[i]
+		for _, f := range findings[d] {
 			for _, related := range f.Involved {
 				f.Related = append(f.Related, verdict.Related{Resource: related.Name, Sequence: b.sequences[related.Destroy]})
 			}
 			s.Findings = append(s.Findings, f.Finding)
 		}
-		s.ProbeWouldSettle = !run.Probed && probeWouldSettle(d)
-		b.relate(d)
+		b.relate(d.Obstruction, s.Target)
 	}
-	run.Destroys = slices.DeleteFunc(run.Destroys, func(d *track.Destroy) bool { return parts[d] })
-	result.Left = left(run, b.sequences)
+	result.Left = left(run, shown, result.Sequences)
 	result.SlowestPath = slowestPath(result.Sequences)
 }
 
 func (b *builder) newSequence(d *track.Destroy) *verdict.Sequence {
 	a := d.Client
 	s := &verdict.Sequence{
-		Key: cmp.Or(verdict.InUnit(a.Unit, a.Text), d.Target.Kind), API: d.API, Resource: d.Name, Short: d.Short, Address: a.Text,
-		Client: a.ClientStatus, Contents: d.Contents, Outcome: d.Outcome, InProgress: d.InProgress,
-		Scheduled: d.IsReserved() || d.IsGone() && d.Reads.Gone.Last.State == cloud.SoftDeleted,
-		Start:     d.Start, End: d.End, Settled: d.End, Steps: d.Steps,
-		Context: rules.Cited(d.Context()), Terraform: clientEvents(d),
+		Key: cmp.Or(verdict.InUnit(a.Unit, a.Text), d.Target.Kind),
+		API: d.API, Resource: d.Name, Short: d.Short, Address: a.Text, Client: a.ClientStatus,
+		Contents: d.Contents, Outcome: d.Outcome, InProgress: d.InProgress,
+		Start: d.Start, End: d.End, Settled: d.End,
+		Steps: d.Steps(), Context: rules.Cited(d.Context()), Terraform: clientEvents(d),
+
+		Scheduled:        d.IsReserved() || d.IsGone() && d.Reads.Gone.Last().State == cloud.SoftDeleted,
+		ProbeWouldSettle: !d.Run.Probed && probeWouldSettle(d),
 	}
-	if standing := d.Standing(); standing.Happened() {
-		s.Problem = standing.Problem
+	if unresolved := d.Unresolved(); unresolved.Happened() {
+		s.Problem = unresolved.Problem
 	}
 	if a.Started && a.Main() == d {
-		if a.Timed {
-			s.Start, s.End = min(s.Start, a.Start), max(s.End, a.End)
-		} else {
-			s.End = max(s.End, min(s.Start, a.Destroys[0].Start)+a.Duration())
-		}
-		if len(d.Steps) == 0 {
-			s.Settled = s.End
-		}
+		addClientTime(s, a)
 	}
 	s.Target = &verdict.Resource{Subject: d.Subject(), Sequence: s}
-	b.sequences[d], b.resources[d.Target], b.Resources = s, s.Target, append(b.Resources, s.Target)
+	b.Resources = append(b.Resources, s.Target)
+	b.sequences[d], b.resources[d.Target] = s, s.Target
 	return s
 }
 
-// addPart shows a detach, or the like, among the steps of the destroy that it was part of.
-func (b *builder) addPart(d *track.Destroy) {
-	s := b.sequences[d.Client.Main()]
-	b.sequences[d], s.Start = s, min(s.Start, d.Start)
-	s.Context = rules.Cited(append(s.Context, d.Context()...))
-	for _, step := range d.Steps {
-		if i, known := s.StepIndex(step.Exchange); !known {
-			if step.Phase = verdict.Waiting; i > 0 {
-				step.Phase = s.Steps[i-1].Phase
-			}
+// addClientTime makes a sequence last as long as the client says that it did.
+func addClientTime(s *verdict.Sequence, a *track.Address) {
+	if a.Timed {
+		s.Start, s.End = min(s.Start, a.Start), max(s.End, a.End)
+	} else {
+		s.End = max(s.End, min(s.Start, a.Destroys[0].Start)+a.Duration())
+	}
+	if len(s.Steps) == 0 {
+		s.Settled = s.End
+	}
+}
+
+// addParts shows detaches, and the like, among the steps of the destroy that they were part of.
+func (b *builder) addParts(s *verdict.Sequence, parts []*track.Destroy) {
+	steps := slices.Clone(s.Steps)
+	for _, part := range parts {
+		b.sequences[part] = s
+		s.Start = min(s.Start, part.Start)
+		s.Context = append(s.Context, part.Context()...)
+		for _, step := range part.Steps() {
 			if step.Role == verdict.RoleDelete {
 				step.Role = verdict.RoleWrite
 			}
-			s.Steps = slices.Insert(s.Steps, i, step)
+			// It leaves the destroy where that stood.
+			step.Phase = verdict.Waiting
+			if i, _ := s.StepIndex(step.Exchange); i > 0 {
+				step.Phase = s.Steps[i-1].Phase
+			}
+			steps = append(steps, step)
 		}
 	}
+	slices.SortStableFunc(steps, func(a, b verdict.Step) int { return a.Exchange - b.Exchange })
+	s.Steps = slices.CompactFunc(steps, func(a, b verdict.Step) bool { return a.Exchange == b.Exchange })
+	s.Context = rules.Cited(s.Context)
 }
 
 // clientEvents returns the indexes of the client's events that a destroy's verdict rests on.
@@ -104,7 +122,8 @@ func clientEvents(d *track.Destroy) []int {
 			events = append(events, r.Address.Events...)
 		}
 	}
-	if add(d.Target); d.Reads.StaleListing.Happened() {
+	add(d.Target)
+	if d.Reads.StaleListing.Happened() {
 		add(d.Target.Container())
 	}
 	if o := d.Obstruction; o != nil {
@@ -120,7 +139,7 @@ func probeWouldSettle(d *track.Destroy) bool {
 	switch {
 	case d.Ending == track.Obstructed:
 		return d.Obstruction.Reason == track.UnknownBlocker
-	case len(d.Steps) == 0 || d.Attempts == nil || d.Target.Singleton || d.Target.Ends != nil || d.Contents > 0 || d.Ended():
+	case !d.LastStep().Happened(), d.Attempts == nil, d.Target.Singleton, d.Target.Ends != nil, d.Contents > 0, d.Ended():
 		return false
 	case d.API.Terms().ReadsAreNotLinks && !d.Target.LastRead.Happened():
 		return false // a probe there only repeats the client's own read
@@ -140,8 +159,7 @@ func (b *builder) resource(r *track.Resource) *verdict.Resource {
 const maxRelations = 32
 
 // relate adds what bears on a destroy that something was in the way of.
-func (b *builder) relate(d *track.Destroy) {
-	o, target := d.Obstruction, b.sequences[d].Target
+func (b *builder) relate(o *track.Obstruction, target *verdict.Resource) {
 	if o == nil {
 		return
 	}

@@ -52,7 +52,7 @@ func setsArgument(a advice.Action) bool {
 
 // remedy returns what clears a destroy's way: the cloud's own advice, after the general one if that has no cure.
 func remedy(d *track.Destroy, general advice.Action) []advice.Action {
-	if !d.Standing().Happened() {
+	if !d.Unresolved().Happened() {
 		return []advice.Action{general}
 	}
 	actions := cloudAdvice(d, advice.Fix, advice.Edit, advice.Inspect, advice.Rerun)

@@ -31,16 +31,16 @@ var blockedByDeleted = Rule{
 			return nil
 		}
 		o := d.Obstruction
-		other, last := o.Blockers[0].Destroy, o.Refusals.Last
+		other, last := o.Blockers[0].Destroy, o.Refusals.Last()
 		since, state := o.Blockers[0].Resource.Sighting, "which no longer existed"
 		switch {
 		case other == nil:
 		case other.Attempts == nil:
 			// Only the client says so, and it may not have waited.
 			since, state, f.Fault = track.Step{}, "which "+client(d)+" had already reported destroyed", verdict.Undetermined
-		case other.Reads.Gone.First.Precedes(last), other.Reads.Gone.First.ByProbe():
+		case other.Reads.Gone.First().Precedes(last), other.Reads.Gone.First().ByProbe():
 			since, state = other.Settled(), "which was deleted and confirmed gone"
-			f.cite(other.Reads.Gone.First)
+			f.cite(other.Reads.Gone.First())
 		default:
 			since, state = other.Settled(), "which it had already reported deleted"
 		}
@@ -91,9 +91,9 @@ var deleteOrderRace = Rule{
 		switch done := other.ReportedDone(); {
 		case other.Failed():
 			state = "whose own delete did not get through"
-		case done.Happened() && !o.Refusals.First.FromText() && done.Call.End-o.Refusals.First.Call.Start >= printable.ShortestDuration:
-			state = fmt.Sprintf("whose delete only finished %s after the first attempt", printable.Duration(done.Call.End-o.Refusals.First.Call.Start))
-		case o.Refusals.First.Precedes(other.First()):
+		case done.Happened() && !o.Refusals.First().FromText() && done.Call.End-o.Refusals.First().Call.Start >= printable.ShortestDuration:
+			state = fmt.Sprintf("whose delete only finished %s after the first attempt", printable.Duration(done.Call.End-o.Refusals.First().Call.Start))
+		case o.Refusals.First().Precedes(other.First()):
 			state = "whose delete only came later"
 		}
 		f.Summary, f.Remark = refusedFor(d, titles(o.Blockers), state), "the blocker was still there"
@@ -104,10 +104,10 @@ var deleteOrderRace = Rule{
 
 func accessRemoved(d *track.Destroy, f *Finding) *Finding {
 	o := d.Obstruction
-	f.Summary = fmt.Sprintf("The run had already removed %s, which this destroy needs. It then failed with %s", titles(o.Blockers), quote(d, o.Refusals.Last))
+	f.Summary = fmt.Sprintf("The run had already removed %s, which this destroy needs. It then failed with %s", titles(o.Blockers), quote(d, o.Refusals.Last()))
 	f.Remark, f.Cause = "what it needed was gone", sharedCause("needs", o.Blockers)
 	f.Actions = []advice.Action{rerun("Put back " + titles(o.Blockers) + ", or use credentials that do not rest on it, and destroy again.")}
-	if needed := o.Blockers[0].Destroy; slices.Contains(o.Refusals.Last.Problem.Needs, cloud.AnyCluster) {
+	if needed := o.Blockers[0].Destroy; slices.Contains(o.Refusals.Last().Problem.Needs, cloud.AnyCluster) {
 		f.Actions[0] = rerun("If that was its cluster, the resource went with it: take it out of the state, and destroy again.")
 	} else if isAddressable(needed) {
 		f.Actions[0] = advice.Action{
@@ -139,7 +139,7 @@ var blockedByLive = Rule{
 			return heldUnrefused(d, f)
 		}
 		if o.Blockers == nil {
-			f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last))
+			f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last()))
 			if d.Run.HasTraffic {
 				f.Summary += " This run does not delete what is left in it."
 			}
@@ -158,14 +158,14 @@ var blockedByLive = Rule{
 		f.Summary, f.Actions = refusedFor(d, titles(o.Blockers), state), remedy(d, detachBlocker)
 		f.Cause = sharedCause("live", o.Blockers)
 		switch r := o.Blockers[0].Resource; {
-		case d.Client.Replaced && o.Refusals.Last.Cause() == cloud.InUse && !f.passed:
+		case d.Client.Replaced && o.Refusals.Last().Cause() == cloud.InUse && !f.passed:
 			f.Summary += " The resource is being replaced, and nothing can move to the new one before that exists."
 			f.Actions = []advice.Action{
 				edit("Have the new one created first. It may need a name of its own. In "+d.Client.Text+", add:", "lifecycle {\n  create_before_destroy = true\n}"),
 				rerun("Then apply again."),
 			}
 		case r == nil:
-		case r.LastWrite.After(o.Refusals.First):
+		case r.LastWrite.After(o.Refusals.First()):
 			f.Summary += " The run changed it only after the first refusal."
 			f.Actions = []advice.Action{rerun("If that change is what detaches the two, apply it first, and delete this resource in a second run.")}
 			f.cite(r.LastWrite)
@@ -212,7 +212,7 @@ var blockedByUnknown = Rule{
 			return nil
 		}
 		o := d.Obstruction
-		f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last))
+		f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last()))
 		others, deleted := split(o.Suspects, track.Blocker.Stays)
 		if others != nil {
 			f.Summary += fmt.Sprintf(" It may be %s.", titles(others))
@@ -222,7 +222,7 @@ var blockedByUnknown = Rule{
 		}
 		f.Summary += endWords(d)
 		f.involve(o.Suspects)
-		if o.Refusals.Last.Problem.ClearsItself {
+		if o.Refusals.Last().Problem.ClearsItself {
 			f.Actions = remedy(d, rerun("Wait for the service to clear it, and destroy again."))
 		} else if f.Actions = remedy(d, findUser); !d.Run.Probed && !f.passed && d.Cloud().Probes.FindsHolders(d.Subject().Kind) {
 			f.Actions = append(f.Actions, probeAction(d, "what it is, and the command that clears it"))

@@ -25,7 +25,7 @@ var failureIgnored = Rule{
 	Example:    []string{"DELETE endpoints/09f8  200 unsuccessful", "GET    endpoints/09f8  200 available  ×60"},
 	Outranks:   []*Rule{&operationFailed, &deleteRejected, &gaveUpOnTransient},
 	check: func(d *track.Destroy) *Finding {
-		failure, after := d.Failure, d.Looks.AfterFailure
+		failure, after := d.Failure, d.Checks.AfterFailure
 		if !failure.Happened() || failure.ByProbe() || d.Run.Gaps {
 			return nil
 		}
@@ -40,9 +40,9 @@ var failureIgnored = Rule{
 				"%s reported the resource destroyed, and so dropped it from the state, but the last attempt to delete it had failed%s", client(d), reason))
 			f.Actions = []advice.Action{importAgain(d), reportToProvider}
 			return f
-		case d.LastFailed().FailedInProgress() && after.Count > 2 && failure.Until(after.Last) >= hangs && !d.Run.Live:
+		case d.LastFailed().FailedInProgress() && after.Count() > 2 && failure.Until(after.Last()) >= hangs && !d.Run.Live:
 			f := found(verdict.Error, failure, "failure ignored", fmt.Sprintf(
-				"%s said that the delete failed%s The client went on waiting for it%s.", service(d), reason, lasting("for", failure, after.Last)), after.Last)
+				"%s said that the delete failed%s The client went on waiting for it%s.", service(d), reason, lasting("for", failure, after.Last())), after.Last())
 			f.Actions = []advice.Action{rerun("Mend what the error names, and destroy again."), reportToProvider}
 			return f
 		}
@@ -59,17 +59,17 @@ var successReportedAsFailure = Rule{
 	Actions:    []advice.Action{rerun("Destroy again: it should find the resource gone."), reportToProvider},
 	Example:    []string{"DELETE apis/orders  202 Accepted", "Error: unexpected status 202"},
 	check: func(d *track.Destroy) *Finding {
-		answer, said := cmp.Or(d.Looks.Knew, d.Operation.Accepted), "finished the delete"
+		answer, said := cmp.Or(d.Checks.SawEnd, d.Operation.Accepted), "finished the delete"
 		switch {
 		case d.Ending != track.FailedOnSuccess && d.Ending != track.UnexpectedState:
 			return nil
-		case d.Ending == track.UnexpectedState && d.Looks.Last.Happened():
-			if answer, said = d.Looks.Last, "was still working on the delete"; answer.State == cloud.Live && !d.Operation.Running.Happened() {
+		case d.Ending == track.UnexpectedState && d.Checks.Last.Happened():
+			if answer, said = d.Checks.Last, "was still working on the delete"; answer.State == cloud.Live && !d.Operation.Running.Happened() {
 				said = "had accepted the delete, and the state had yet to change"
 			}
 		case answer.Cause() == cloud.AlreadyDeleting:
 			said = "was already deleting the resource"
-		case !d.Looks.Knew.Happened():
+		case !d.Checks.SawEnd.Happened():
 			said = "accepted the delete"
 		case answer == d.Reads.FirstGone:
 			said = "said the resource was gone"
@@ -135,7 +135,7 @@ var destroyFailed = Rule{
 	Actions:    []advice.Action{inspect("To learn which call fails, destroy again under deletetrace record --probe.")},
 	Example:    []string{"POST groups/workers/drain  200 OK", "GET  groups/workers        200 OK  ×60", "Error: waiting for drain: timeout"},
 	check: func(d *track.Destroy) *Finding {
-		a, last, look := d.Client, d.LastStep(), d.Looks.Last
+		a, last, look := d.Client, d.LastStep(), d.Checks.Last
 		if a.Failed == "" {
 			return nil
 		}

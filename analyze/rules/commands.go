@@ -25,8 +25,8 @@ func hidesName(text string) bool {
 	return anyof.Contains(strings.ToLower(text), "...", "…", "***", "xxx", "yyy", "redacted")
 }
 
-// fitted returns actions as they are safe to follow in this run.
-func fitted(d *track.Destroy, actions []advice.Action) []advice.Action {
+// safeInRun returns actions as they are safe to follow in this run.
+func safeInRun(d *track.Destroy, actions []advice.Action) []advice.Action {
 	// A delete is also part of an apply, after which `destroy` would take all the rest.
 	inApply := d.Client.Replaced || d.Client.Deposed || d.Client.Removed ||
 		strings.Contains(d.Run.Command, " apply") && !strings.Contains(d.Run.Command, "-destroy")

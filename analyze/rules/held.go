@@ -32,7 +32,7 @@ var blockedByLock = Rule{
 		if strings.Contains(d.Client.Error, "lifecycle.prevent_destroy") {
 			return preventedByLifecycle(d, f)
 		}
-		last, why, general := o.Refusals.Last, "it is protected", removeLock
+		last, why, general := o.Refusals.Last(), "it is protected", removeLock
 		if last.Cause() == cloud.Policy {
 			why, general = "a policy forbids that", rerun("Ask the policy's owner for an exemption, and destroy again. Other credentials do not help.")
 		} else if o.Blockers != nil {
@@ -80,7 +80,7 @@ var heldByFinalizer = Rule{
 			return nil
 		}
 		o, a := d.Obstruction, d.Client
-		hold := o.Refusals.Last
+		hold := o.Refusals.Last()
 		f.Remark, f.Certain = "held", d.Run.Now-d.Start >= hangs
 		holder := "a finalizer keeps"
 		if names := hold.Problem.Finalizers; len(names) == 1 {
@@ -111,7 +111,7 @@ var heldByFinalizer = Rule{
 		switch {
 		case a.Completed:
 			f.Severity, f.Summary = verdict.Warning, f.Summary+" "+client(d)+" reported it destroyed, and it is still there."
-		case a.Failed == "" && d.Looks.Count < 2 && !hold.ByProbe():
+		case a.Failed == "" && d.Checks.Count < 2 && !hold.ByProbe():
 			f.Severity = verdict.Warning
 		}
 		return f
@@ -131,7 +131,7 @@ var softDeleteInTheWay = Rule{
 	check: func(d *track.Destroy) *Finding {
 		if f := blocked(d, track.SoftDeleted); f != nil {
 			o := d.Obstruction
-			if f.Summary = fmt.Sprintf("%s with %s%s", refused(d), quote(d, o.Refusals.Last), endWords(d)); o.Blockers != nil {
+			if f.Summary = fmt.Sprintf("%s with %s%s", refused(d), quote(d, o.Refusals.Last()), endWords(d)); o.Blockers != nil {
 				f.Summary = refusedFor(d, titles(o.Blockers), "which is deleted but can still be restored")
 			}
 			f.Actions = remedy(d, rerun("Purge what is soft-deleted, or wait until it expires, and destroy again."))

@@ -11,7 +11,7 @@ import (
 )
 
 // Judge returns the findings on each destroy of the run, worst first.
-func Judge(run *track.Run, calls []verdict.Call) [][]*Finding {
+func Judge(run *track.Run, calls []verdict.Call) map[*track.Destroy][]*Finding {
 	j := judge{calls: calls, findings: map[*track.Destroy][]*Finding{}}
 	for _, d := range run.Destroys {
 		j.apply(d)
@@ -24,12 +24,10 @@ func Judge(run *track.Run, calls []verdict.Call) [][]*Finding {
 			j.explainFailure(a)
 		}
 	}
-	findings := make([][]*Finding, len(run.Destroys))
-	for i, d := range run.Destroys {
-		findings[i] = j.findings[d]
-		slices.SortStableFunc(findings[i], func(a, b *Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	for _, findings := range j.findings {
+		slices.SortStableFunc(findings, func(a, b *Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	}
-	return findings
+	return j.findings
 }
 
 type judge struct {
@@ -63,7 +61,7 @@ func (j *judge) complete(f *Finding, rule *Rule, d *track.Destroy) *Finding {
 	if f.Actions == nil {
 		f.Actions = rule.Actions
 	}
-	f.Actions = fitted(d, f.Actions)
+	f.Actions = safeInRun(d, f.Actions)
 	if f.Fault == rule.Fault {
 		f.Clause = cmp.Or(f.Clause, d.API.Terms().Clauses[rule.Promise])
 	}

@@ -30,22 +30,22 @@ var stillExistsAfterDelete = Rule{
 	check: func(d *track.Destroy) *Finding {
 		done, seen := d.Operation.Done, d.Reads.Lingering
 		// One late look could have been lag.
-		if d.Ending != track.Lingers || d.Reads.FirstGone.Happened() || seen.Count < 2 {
+		if d.Ending != track.Lingers || d.Reads.FirstGone.Happened() || seen.Count() < 2 {
 			return nil
 		}
-		severity, lasted, limit := verdict.Warning, done.Until(seen.Last), d.API.Terms().GoneWithin
+		severity, lasted, limit := verdict.Warning, done.Until(seen.Last()), d.API.Terms().GoneWithin
 		switch {
-		case limit > 0 && lasted >= limit && seen.Last.Action == cloud.Read, d.API.Contract != nil && lasted >= track.LongLag:
+		case limit > 0 && lasted >= limit && seen.Last().Action == cloud.Read, d.API.Contract != nil && lasted >= track.LongLag:
 			severity = verdict.Error
 		case lasted < noticeableLag:
 			return nil
 		}
 		answer := "kept finding the resource"
-		if seen.Last.Action == cloud.Read {
+		if seen.Last().Action == cloud.Read {
 			answer = "kept answering 200 OK for the resource"
 		}
-		f := found(severity, seen.First, shouldBeGone(d, seen.First),
-			fmt.Sprintf("%s said the delete succeeded, then %s%s.", service(d), answer, duration("for", lasted)), done, seen.Last)
+		f := found(severity, seen.First(), shouldBeGone(d, seen.First()),
+			fmt.Sprintf("%s said the delete succeeded, then %s%s.", service(d), answer, duration("for", lasted)), done, seen.Last())
 		f.onTiming = true
 		return f
 	},
@@ -62,7 +62,7 @@ var empty200AfterDelete = Rule{
 	Example:    []string{"DELETE experiments/demo  202 Accepted", "GET    experiments/demo  200 OK, empty body  ×179"},
 	Promise:    cloud.AbsentIsNotFound,
 	check: func(d *track.Destroy) *Finding {
-		accepted, last := d.Operation.Accepted, d.Reads.Unchanged.Last
+		accepted, last := d.Operation.Accepted, d.Reads.Unchanged.Last()
 		if !d.AnswersEmpty() || d.Run.Live && accepted.Until(last) < hangs {
 			return nil
 		}
@@ -97,10 +97,10 @@ var slowToDisappear = Rule{
 		if !seen.Happened() {
 			return nil
 		}
-		f := found(verdict.Info, seen.First, shouldBeGone(d, seen.First),
-			fmt.Sprintf("%s said the delete was done, but the resource was still %s%s.", service(d), foundBy(seen.Last), later(since, seen.Last)),
-			since, seen.Last, d.Reads.Gone.First)
-		if f.onTiming, f.passed = true, d.IsGone(); since.Until(seen.Last) > noticeableLag {
+		f := found(verdict.Info, seen.First(), shouldBeGone(d, seen.First()),
+			fmt.Sprintf("%s said the delete was done, but the resource was still %s%s.", service(d), foundBy(seen.Last()), later(since, seen.Last())),
+			since, seen.Last(), d.Reads.Gone.First())
+		if f.onTiming, f.passed = true, d.IsGone(); since.Until(seen.Last()) > noticeableLag {
 			f.Severity = verdict.Warning
 		}
 		if i := slices.IndexFunc(d.Obstructs, func(other *track.Destroy) bool {
@@ -119,7 +119,7 @@ var slowToDisappear = Rule{
 }
 
 // lateSightings returns the answers that found the resource after it should have gone, and since when it should.
-func lateSightings(d *track.Destroy) (seen track.Range, since track.Step) {
+func lateSightings(d *track.Destroy) (seen *track.Range, since track.Step) {
 	reads, done := &d.Reads, d.Operation.Done
 	switch {
 	case reads.StaleListing.Happened():
@@ -158,7 +158,7 @@ func foundBy(s track.Step) string {
 
 // flaps reports a brief return where replicas are known to disagree for a moment.
 func flaps(d *track.Destroy) bool {
-	return d.Reads.Returned.Happened() && d.IsGone() && d.API.Terms().LagsBriefly && d.Reads.FirstGone.Until(d.Reads.Returned.Last) <= noticeableLag
+	return d.Reads.Returned.Happened() && d.IsGone() && d.API.Terms().LagsBriefly && d.Reads.FirstGone.Until(d.Reads.Returned.Last()) <= noticeableLag
 }
 
 var reappeared = Rule{
@@ -174,7 +174,7 @@ var reappeared = Rule{
 	Example: []string{"DELETE roleDefinitions/0d9f  200 OK", "GET    roleDefinitions/0d9f  404 Not Found  ×3", "GET    roleDefinitions/0d9f  200 OK"},
 	Promise: cloud.GoneAfterSuccess,
 	check: func(d *track.Destroy) *Finding {
-		gone, back := d.Reads.GoneBeforeReturn, d.Reads.Returned.First
+		gone, back := d.Reads.GoneBeforeReturn, d.Reads.Returned.First()
 		if !back.Happened() || flaps(d) || d.Run.Gaps {
 			return nil
 		}

@@ -28,11 +28,11 @@ func blocked(d *track.Destroy, reason track.Reason) *Finding {
 	if o == nil || o.Reason != reason {
 		return nil
 	}
-	f := found(verdict.Error, o.Refusals.Last, "", "", o.Refusals.First, d.Cleared)
+	f := found(verdict.Error, o.Refusals.Last(), "", "", o.Refusals.First(), d.Cleared)
 	if f.passed = d.Ending != track.Obstructed; f.passed {
 		f.Severity = verdict.Warning
 	}
-	f.Certain = !f.passed && (d.Run.Now-o.Refusals.First.Call.End >= hangs || reason == track.NeverDeleted && slices.ContainsFunc(o.Blockers, isForeign))
+	f.Certain = !f.passed && (d.Run.Now-o.Refusals.First().Call.End >= hangs || reason == track.NeverDeleted && slices.ContainsFunc(o.Blockers, isForeign))
 	f.involve(o.Blockers)
 	for _, b := range firstFew(o.Leftovers) {
 		f.Involved = append(f.Involved, b)
@@ -74,16 +74,16 @@ func refused(d *track.Destroy) string {
 		return "The provider would not send the delete"
 	case last.Failure != last.Request:
 		return service(d) + " accepted " + what + ", and then failed it"
-	case refusals.Count == 1:
+	case refusals.Count() == 1:
 		return service(d) + " refused " + what
 	default:
-		return fmt.Sprintf("%s refused %s %s%s", service(d), what, times(refusals.Count), duration("over", refusals.Length()))
+		return fmt.Sprintf("%s refused %s %s%s", service(d), what, times(refusals.Count()), duration("over", refusals.Length()))
 	}
 }
 
 // refusedFor words the refusals and what was in the way, with the error's code for those who search by it.
 func refusedFor(d *track.Destroy, blockers, state string) string {
-	last := d.Obstruction.Refusals.Last
+	last := d.Obstruction.Refusals.Last()
 	text := refused(d)
 	if last.Problem.Code != "" {
 		text += " (" + last.Problem.Code + ")"

@@ -27,7 +27,7 @@ var goneBeforeDone = Rule{
 			return nil
 		}
 		f := found(verdict.Info, d.Reads.FirstGone, "the delete has not finished",
-			service(d)+" answered not found for the resource while its delete was still running.", running.Last)
+			service(d)+" answered not found for the resource while its delete was still running.", running.Last())
 		if f.Inferred, f.passed = !running.Happened(), true; d.Clash == track.GoneEarly {
 			f.Severity, f.Summary = verdict.Error, f.Summary+" Creating it again then failed with "+createError(d)
 			f.cite(d.RefusedCreate)
@@ -47,7 +47,7 @@ var operationNeverFinishes = Rule{
 	Promise:    cloud.OperationEnds,
 	Outranks:   []*Rule{&goneBeforeDone, &malformedOperation},
 	check: func(d *track.Destroy) *Finding {
-		gone, last := d.Reads.FirstGone, d.Operation.RunningAfterGone.Last
+		gone, last := d.Reads.FirstGone, d.Operation.RunningAfterGone.Last()
 		if d.Operation.Done.Happened() || gone.Until(last) < track.LongLag {
 			return nil
 		}
@@ -70,11 +70,11 @@ var nothingToPoll = Rule{
 	Promise:    cloud.AcceptedHasLink,
 	check: func(d *track.Destroy) *Finding {
 		accepted := d.Operation.Accepted
-		if announced, _ := d.HasLink(); announced || !d.API.Terms().StrictOperations || accepted.Exchange() == 0 || accepted.Call.Status != http.StatusAccepted {
+		if d.Operation.HasLink() || !d.API.Terms().StrictOperations || accepted.Exchange() == 0 || accepted.Call.Status != http.StatusAccepted {
 			return nil
 		}
 		f := found(verdict.Warning, accepted, "no Location header", service(d)+" accepted the delete with 202, and gave no URL at which to learn its result.")
-		f.passed = d.Looks.Count > 0
+		f.passed = d.Checks.Count > 0
 		return f
 	},
 	certainEarly: true,
@@ -91,15 +91,15 @@ var pollURLBroken = Rule{
 	Promise:    cloud.LinkGivesResult,
 	check: func(d *track.Destroy) *Finding {
 		notFound := d.Operation.NotFound
-		switch announced, usable := d.HasLink(); {
-		case announced && !usable && d.API.Terms().StrictOperations:
+		switch {
+		case d.Operation.HasLink() && !d.Operation.CanBePolled() && d.API.Terms().StrictOperations:
 			return found(verdict.Warning, d.Operation.Accepted, "unusable polling header", service(d)+" accepted the delete, and what it gave to poll is not a URL.")
 		case d.Ending == track.PollsFail:
-			last := d.Looks.Errors.Last
+			last := d.Checks.Errors.Last()
 			return found(verdict.Warning, last, "should give the result", "The delete's operation never gave a result. Its URL answered with "+quote(d, last))
-		case notFound.Happened() && !d.ContainerWentBefore(notFound.First):
-			return found(verdict.Warning, notFound.First, "should give the result",
-				fmt.Sprintf("The delete's operation answered not found %s before it had given a result.", times(notFound.Count)))
+		case notFound.Happened() && !d.ContainerWentBefore(notFound.First()):
+			return found(verdict.Warning, notFound.First(), "should give the result",
+				fmt.Sprintf("The delete's operation answered not found %s before it had given a result.", times(notFound.Count())))
 		}
 		return nil
 	},
@@ -139,12 +139,12 @@ var malformedOperation = Rule{
 
 func neverTerminal(d *track.Destroy) *Finding {
 	answers, what := d.Operation.NonTerminal, "resource"
-	if d.RoleOf(answers.Last) == verdict.RolePoll {
+	if d.RoleOf(answers.Last()) == verdict.RolePoll {
 		what = "operation"
 	}
-	f := found(verdict.Error, answers.Last, "ends nothing", fmt.Sprintf(
+	f := found(verdict.Error, answers.Last(), "ends nothing", fmt.Sprintf(
 		"%s kept the %s in the state %s%s. That sounds final, but is no state that ends a wait, so the client was right to go on.",
-		service(d), what, answers.Last.Word, duration("for", answers.Length())), answers.First)
+		service(d), what, answers.Last().Word, duration("for", answers.Length())), answers.First())
 	f.Clause = d.API.Terms().Clauses[cloud.OperationEnds]
 	f.Actions = []advice.Action{inspect("The delete has probably gone through. If the resource is gone, take it out of the state."), reportToService}
 	return f
@@ -171,10 +171,10 @@ var wrongStatusClass = Rule{
 		if d.Ending != track.AbsenceHidden {
 			return nil
 		}
-		errors := d.Looks.Errors
-		f := found(verdict.Warning, errors.First, shouldBeGone(d, errors.First), fmt.Sprintf(
+		errors := d.Checks.Errors
+		f := found(verdict.Warning, errors.First(), shouldBeGone(d, errors.First()), fmt.Sprintf(
 			"After the delete, %s answered reads of the resource with %d, where it should say not found. The error was %s",
-			service(d), errors.Last.Call.Status, quote(d, errors.Last)), d.Reads.Before)
+			service(d), errors.Last().Call.Status, quote(d, errors.Last())), d.Reads.Before)
 		f.Clause = d.API.Terms().Clauses[cloud.AbsentIsNotFound]
 		return f
 	},

@@ -63,8 +63,8 @@ var deleteDenied = Rule{
 			if d.Contents > 0 {
 				f.Cause = "contents " + d.Target.Parent
 			}
-		case d.Ending == track.LooksDenied:
-			denial = d.Looks.Errors.Last
+		case d.Ending == track.ChecksDenied:
+			denial = d.Checks.Errors.Last()
 			f = found(verdict.Error, denial, "",
 				"The delete was accepted, but the client was denied its result, so it may still have gone through. The answer was "+quote(d, denial))
 			f.Clause = d.API.Terms().Clauses[cloud.PollNeedsPermission]

@@ -28,9 +28,9 @@ var operationNotPolled = Rule{
 		if d.Ending != track.OperationUnread {
 			return nil
 		}
-		return found(verdict.Error, d.Reads.Unchanged.Last, "the client stops here", fmt.Sprintf(
+		return found(verdict.Error, d.Reads.Unchanged.Last(), "the client stops here", fmt.Sprintf(
 			"%s accepted the delete, and the resource stayed. The client read it %s%s and never asked for the operation's result, so the reason is not in this run.",
-			service(d), times(d.Looks.Count), lasting("in", d.Operation.Accepted, d.Looks.Last)))
+			service(d), times(d.Checks.Count), lasting("in", d.Operation.Accepted, d.Checks.Last)))
 	},
 	needsWholeRun: true,
 }
@@ -73,12 +73,12 @@ func waitAdvice(d *track.Destroy) []advice.Action {
 }
 
 func waitedInVain(d *track.Destroy) *Finding {
-	accepted, last := d.Operation.Accepted, d.Looks.Last
+	accepted, last := d.Operation.Accepted, d.Checks.Last
 	stopped, state := "stopped waiting", "while "+service(d)+" was still deleting the resource"
 	if d.Client.Failed == trace.Interrupted {
 		stopped = "was interrupted"
 	}
-	if d.LastSeenPending() == d.Reads.Unchanged.Last {
+	if d.LastSeenPending() == d.Reads.Unchanged.Last() {
 		state = "and the resource was still there"
 	}
 	if last.Word != "" {
@@ -153,11 +153,11 @@ var pollingAfterGone = Rule{
 		// A few confirmations, or a look before a later create, are not polling.
 		const fewestReads = 5
 		reads := d.Reads.NotFound
-		if reads.Count < fewestReads || reads.Length() < track.LongLag || d.Operation.RunningAfterGone.Happened() || d.Client.Completed ||
+		if reads.Count() < fewestReads || reads.Length() < track.LongLag || d.Operation.RunningAfterGone.Happened() || d.Client.Completed ||
 			d.LongestPause(reads) > reads.Length()/2 {
 			return nil
 		}
-		return found(verdict.Warning, reads.Last, "already gone",
-			fmt.Sprintf("The resource was gone, and the client read it %s%s.", times(reads.Count), duration("over", reads.Length())), reads.First)
+		return found(verdict.Warning, reads.Last(), "already gone",
+			fmt.Sprintf("The resource was gone, and the client read it %s%s.", times(reads.Count()), duration("over", reads.Length())), reads.First())
 	},
 }

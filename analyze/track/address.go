@@ -39,6 +39,8 @@ type Address struct {
 	endTimed bool
 	// ambiguous is set when its delete is in the traffic, among others of its type that nothing tells from it.
 	ambiguous bool
+	// failedOnWire is set when that holds for one of its destroys.
+	failedOnWire bool
 	// failure is what its error tells, if any cloud can read that.
 	failure *cloud.Failure
 	// own is the resource as its cloud knows it by type and id, and resource the one in traffic that fits the id.
@@ -66,6 +68,8 @@ func (a *Address) EndedBefore(other *Address) bool {
 
 // StartIsShown reports whether the output holds the line with which the destroy began.
 func (a *Address) StartIsShown() bool { return a.startedAt != 0 }
+
+func (a *Address) lacksID() bool { return a.Started && a.ID == "" }
 
 // MisreadAnswer reports whether the client's error is about an answer that it could not decode.
 func (a *Address) MisreadAnswer() bool { return a.failure != nil && a.failure.Unreadable }

@@ -30,14 +30,25 @@ func (t *tracker) bindAddresses() {
 	}
 	t.bindByType()
 	fromTraffic, calls := len(t.destroys), t.gatherOtherCalls()
-	t.tieFailures(calls)
+	t.matchFailures(calls)
 	for _, a := range addresses {
-		if a.Destroys == nil && (a.Started && (!a.ambiguous || a.Failed != "") || a.Collision != nil) {
+		if a.lacksID() {
+			t.withoutID++
+		}
+		if a.needsDestroy() {
 			t.addClientDestroy(a, calls)
 		}
 	}
 	slices.SortStableFunc(t.destroys[fromTraffic:], func(a, b *Destroy) int { return a.Client.startedAt - b.Client.startedAt })
 	t.bindCollisions()
+}
+
+// needsDestroy leaves out an address whose delete is in the traffic without it, unless there is more to tell.
+func (a *Address) needsDestroy() bool {
+	if a.Destroys != nil {
+		return false
+	}
+	return a.Started && !a.ambiguous || a.Failed != "" || a.Collision != nil
 }
 
 // bindCollisions finds the destroys that creates failed on, where only the traffic knows their ids.

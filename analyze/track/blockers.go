@@ -110,7 +110,7 @@ func (s *search) holders() (found []Blocker) {
 				continue
 			}
 			b := s.blockerOf(holder, Holds)
-			if holder.parent == s.d.Target && b.Destroy != nil && b.Destroy.ReportedDone().Precedes(s.Refusals.First) {
+			if holder.parent == s.d.Target && b.Destroy != nil && b.Destroy.ReportedDone().Precedes(s.Refusals.First()) {
 				b.Link = Inside // one member that went says nothing of the others
 			}
 			found = append(found, b)
@@ -121,7 +121,7 @@ func (s *search) holders() (found []Blocker) {
 
 func (s *search) holdersOf(r *Resource) (holders []*Resource) {
 	for _, known := range latest(r.users) {
-		if known.holds && known.from != s.d.Target && s.stands(known) && s.mayHaveBeenThere(known.from) {
+		if known.holds && known.from != s.d.Target && s.wasInPlace(known) && s.mayHaveBeenThere(known.from) {
 			holders = append(holders, known.from)
 		}
 	}
@@ -137,18 +137,19 @@ func (s *search) withEnds() []*Resource {
 	return resources
 }
 
-// mayHaveBeenThere leaves out what went by itself, and so cannot be why refusals stand.
+// mayHaveBeenThere leaves out what went by itself, and so cannot be why refusals last.
 func (s *search) mayHaveBeenThere(r *Resource) bool {
 	return r.destroys != nil || s.d.Cleared.Happened() || s.isPresent(r)
 }
 
-// stands reports whether the run had not ended a relation before the refusals. If they never cleared, then
+// wasInPlace reports whether the run had not ended a relation before the refusals. If they never cleared, then
 // before the last.
-func (s *search) stands(known *relation) bool {
+func (s *search) wasInPlace(known *relation) bool {
 	if s.d.Cleared.Happened() {
-		return !known.removed.Precedes(s.Refusals.First)
+		return !known.removed.Precedes(s.Refusals.First())
 	}
-	return !known.removed.Happened() || s.Refusals.Happened() && known.removed.After(s.Refusals.Last) && !known.removed.ByProbe()
+	removedLater := s.Refusals.Happened() && known.removed.After(s.Refusals.Last()) && !known.removed.ByProbe()
+	return !known.removed.Happened() || removedLater
 }
 
 // isPresent reports whether the resource was seen, and no complete listing has lacked it since.
@@ -156,11 +157,9 @@ func (s *search) isPresent(r *Resource) bool {
 	if !r.Sighting.shows().Present() {
 		return false
 	}
-	for _, collection := range r.Sighting.Collections {
-		for _, length := range s.table.prefixLengths[collection] {
-			if length <= len(r.Key) && s.lastListing[listingScope{collection, r.Key[:length]}] > r.Sighting.order() {
-				return false
-			}
+	for scope := range s.table.scopesOf(r.Key, r.Sighting.Collections) {
+		if s.lastListing[scope] > r.Sighting.order() {
+			return false
 		}
 	}
 	return true
@@ -171,13 +170,15 @@ func (s *search) mentioned() (found []Blocker) {
 	target := s.d.Target
 	for _, mention := range s.problem.Blockers {
 		b, within := s.resolve(mention)
-		switch {
-		case b.Name == "":
-		case b.Resource == nil && (mention.Managed || mention.ByID && s.hidesIDs()),
-			// A group takes its members along, so one that stays is a symptom of something else.
-			within == target && target.Group && b.Destroy == nil && !s.d.Unsent:
+		if b.Name == "" {
+			continue
+		}
+		mayHaveBeenDeleted := b.Resource == nil && (mention.Managed || mention.ByID && s.hidesIDs())
+		// A group takes its members along, so one that stays is a symptom of something else.
+		isSymptom := within == target && target.Group && b.Destroy == nil && !s.d.Unsent
+		if mayHaveBeenDeleted || isSymptom {
 			s.Suspects = append(s.Suspects, b)
-		default:
+		} else {
 			found = append(found, b)
 		}
 	}
@@ -186,7 +187,11 @@ func (s *search) mentioned() (found []Blocker) {
 
 // hidesIDs reports whether the client destroyed something else of which neither it nor traffic gives the id.
 func (s *search) hidesIDs() bool {
-	return !s.run.HasTraffic && slices.ContainsFunc(s.run.Addresses, func(a *Address) bool { return a.Started && a.ID == "" && a != s.d.Client })
+	others := s.withoutID
+	if s.d.Client.lacksID() {
+		others--
+	}
+	return !s.run.HasTraffic && others > 0
 }
 
 // resolve returns the blocker that a mention stands for, which has no name if it is the target or one of its
@@ -224,7 +229,9 @@ func (s *search) blockerOf(r *Resource, link Link) Blocker {
 	}
 	b := Blocker{Resource: r, Name: r.Name, Link: link}
 	// The first destroy that no re-creation undid before the last refusal.
-	i := sort.Search(len(r.destroys), func(i int) bool { return !r.destroys[i].Ended() || r.destroys[i].endedBy > s.Refusals.Last.order() })
+	i := sort.Search(len(r.destroys), func(i int) bool {
+		return !r.destroys[i].Ended() || r.destroys[i].endedBy > s.Refusals.Last().order()
+	})
 	if i < len(r.destroys) {
 		b.Destroy, b.Name = r.destroys[i], r.destroys[i].Name
 	}

@@ -46,14 +46,14 @@ func (t *tracker) gatherOtherCalls() *otherCalls {
 	}
 	owners := map[*verdict.Call]*Destroy{}
 	for _, d := range t.destroys {
-		for _, s := range []Step{d.LastFailed().Failure, d.Looks.Errors.Last, d.Operation.NotFound.Last, d.Reads.NotFound.Last, d.Reads.Gone.First} {
+		for _, s := range []Step{d.LastFailed().Failure, d.Checks.Errors.Last(), d.Operation.NotFound.Last(), d.Reads.NotFound.Last(), d.Reads.Gone.First()} {
 			if s.Happened() && (s.Answer != cloud.OK || s.Problem != nil) {
 				owners[s.Call] = d
 				calls.failed = append(calls.failed, &request{Step: s, failure: s, destroy: d})
 			}
 		}
 	}
-	operations := map[symbol]*request{}
+	operations := map[operationKey]*request{}
 	for i := range t.calls {
 		if call := &t.calls[i]; !call.Probe && owners[call] == nil {
 			for _, e := range t.table.eventsOf[call.Label] {
@@ -82,7 +82,7 @@ func (calls *otherCalls) index(r *request) {
 	calls.byLabel[r.Call.Label] = append(calls.byLabel[r.Call.Label], r)
 }
 
-func (t *tracker) gather(calls *otherCalls, operations map[symbol]*request, s Step) {
+func (t *tracker) gather(calls *otherCalls, operations map[operationKey]*request, s Step) {
 	if started := operations[s.polls]; started != nil {
 		started.polls = append(started.polls, s)
 		if s.Progress == cloud.Failed && !started.failure.Happened() {
@@ -93,7 +93,7 @@ func (t *tracker) gather(calls *otherCalls, operations map[symbol]*request, s St
 	if s.Action == cloud.Delete && s.key != 0 || t.operations[s.polls].destroy != nil {
 		return // it has its destroy
 	}
-	if s.Answer == cloud.Refused || !s.isLook() && s.Progress == cloud.Failed {
+	if s.Answer == cloud.Refused || !s.isRead() && s.Progress == cloud.Failed {
 		calls.failed = append(calls.failed, &request{Step: s, failure: s})
 	} else if s.links != nil {
 		started := &request{Step: s}

@@ -10,10 +10,10 @@ import (
 // Cloud returns the destroy's cloud.
 func (d *Destroy) Cloud() *cloud.Cloud { return all.Named(d.API.Cloud) }
 
-// Standing returns the refusal, failure or hold that nothing has overtaken, if there is one.
-func (d *Destroy) Standing() Step {
+// Unresolved returns the refusal, failure or hold that nothing has overtaken, if there is one.
+func (d *Destroy) Unresolved() Step {
 	if d.Ending == Obstructed {
-		return d.Obstruction.Refusals.Last
+		return d.Obstruction.Refusals.Last()
 	}
 	return d.Failure
 }
@@ -56,7 +56,7 @@ func (b Blocker) alsoHolds(d *Destroy) (targets []cloud.Subject) {
 // is still there, is among its blockers.
 func (d *Destroy) Case() *cloud.Case {
 	c := &cloud.Case{Target: d.Subject(), Deposed: d.Client.Deposed, Replaced: d.Client.Replaced, Terraform: d.Run.Program != ""}
-	if s := d.Standing(); s.Happened() {
+	if s := d.Unresolved(); s.Happened() {
 		c.Problem, c.Operation = s.Problem, s.Call.Operation
 	}
 	o := d.Obstruction
@@ -66,7 +66,7 @@ func (d *Destroy) Case() *cloud.Case {
 	if o == nil || c.Problem == nil {
 		return c
 	}
-	isOutOfTheWay := func(b Blocker) bool { return b.Destroy != nil && !b.Destroy.Standing().Happened() }
+	isOutOfTheWay := func(b Blocker) bool { return b.Destroy != nil && !b.Destroy.Unresolved().Happened() }
 	for _, b := range without(slices.Concat(o.Leftovers, o.Blockers), isOutOfTheWay) {
 		sure := !b.IsGuess() || b.Link == Inside && c.Problem.Cause == cloud.NotEmpty
 		// What the run itself tried to delete is mended at its own destroy, unless nothing else can end that.

@@ -14,7 +14,7 @@ import (
 const anything = ""
 
 func (t *tracker) indexEnabler(d *Destroy) {
-	if underWay := d.Operation.Accepted.Happened() && !d.Failure.Happened(); !d.WentThrough() && !underWay || d.Unsent {
+	if !d.WentThrough() && !d.isUnderWay() || d.Unsent {
 		return
 	}
 	var enables []string
@@ -46,8 +46,8 @@ func (s *search) removedEnablers(keys []string) (found []Blocker) {
 
 // beganBeforeRefusal goes by the order of the client's lines, where traffic does not show both.
 func (s *search) beganBeforeRefusal(other *Destroy) bool {
-	if other.InTraffic() && !s.Refusals.Last.FromText() {
-		return s.Refusals.Last.After(cmp.Or(other.Operation.Accepted, other.First()))
+	if other.InTraffic() && !s.Refusals.Last().FromText() {
+		return s.Refusals.Last().After(cmp.Or(other.Operation.Accepted, other.First()))
 	}
 	return s.d.Client.endedAt == 0 || other.Client.startedAt < s.d.Client.endedAt
 }
@@ -74,7 +74,9 @@ func (s *search) findConcurrentDelete() bool {
 	if !slices.Contains([]cloud.Cause{cloud.Busy, cloud.Rejected, cloud.AlreadyDeleting}, s.problem.Cause) {
 		return false
 	}
-	s.Reason, s.Blockers = DeletedLater, without(distinct(append(s.mentioned(), s.calledByName()...)), func(b Blocker) bool {
+	named := distinct(append(s.mentioned(), s.calledByName()...))
+	s.Reason = DeletedLater
+	s.Blockers = without(named, func(b Blocker) bool {
 		return b.Destroy == nil || b.Destroy.sharesAddress(s.d) || !b.Destroy.wasUnderWayFor(s.d)
 	})
 	return s.Blockers != nil
@@ -140,22 +142,30 @@ func (s *search) findHeldParts() bool {
 		}
 		answer = holders[i].Resource.Sighting
 	}
-	s.Refusals, s.problem, s.d.Outcome = Only(answer), answer.Problem, verdict.Blocked
+	s.explain(answer)
+	s.d.Outcome = verdict.Blocked
 	return s.findFinalizers()
 }
 
 // findProbedHolders covers a wait of which only the client's output tells, where a probe found what certainly holds
 // the target, and the run does not delete that.
 func (s *search) findProbedHolders() bool {
-	for _, b := range s.holders() {
-		if seen := b.Resource.Sighting; seen.ByProbe() && !b.Resource.Content && (!s.Refusals.Happened() || s.Refusals.First.After(seen)) {
-			s.Refusals = Only(seen)
-		}
-	}
-	if s.d.Attempts != nil || !s.Refusals.Happened() {
+	if s.d.Attempts != nil {
 		return false
 	}
-	if s.problem.Cause = cloud.InUse; !s.findBlockers() || s.Reason != NeverDeleted || s.Blockers == nil {
+	var probes []Step
+	for _, b := range s.holders() {
+		if seen := b.Resource.Sighting; seen.ByProbe() && !b.Resource.Content {
+			probes = append(probes, seen)
+		}
+	}
+	if probes == nil {
+		return false
+	}
+	s.Refusals = Only(slices.MinFunc(probes, func(a, b Step) int { return a.order() - b.order() }))
+	s.problem.Cause = cloud.InUse
+	s.findBlockers()
+	if s.Reason != NeverDeleted {
 		return false
 	}
 	s.Unrefused, s.d.Outcome = true, verdict.Blocked

@@ -13,26 +13,26 @@ func (d *Destroy) clash() Clash {
 	op, create, collision := &d.Operation, d.RefusedCreate, d.Client.Collision
 	taken := d.nameWasTaken()
 	takenAfterGone := taken && d.Reads.FirstGone.Precedes(create)
-	announced, _ := d.HasLink()
+	nameIsHeld := create.Cause() == cloud.Reserved || create.Cause() == cloud.Busy && d.API.Terms().LagsBriefly
 	switch {
 	case d.Attempts == nil && collision == nil:
 		return NoClash
 	case d.RacingCreate().Happened(), d.racedByCheck(), d.Attempts == nil && collision.Early:
 		return Raced
-	case d.IsReserved(), op.Accepted.Happened() && (create.Cause() == cloud.Reserved || create.Cause() == cloud.Busy && d.API.Terms().LagsBriefly):
+	case d.IsReserved(), op.Accepted.Happened() && nameIsHeld:
 		return NameReserved
 	case d.Attempts == nil:
 		return NameTaken
-	case takenAfterGone && announced && !op.Done.Precedes(create) && !d.Recreated.Happened():
+	case takenAfterGone && op.HasLink() && !op.Done.Precedes(create) && !d.Recreated.Happened():
 		return GoneEarly
 	case takenAfterGone && d.IsGone() && !op.RunningAfterGone.Happened():
 		return NameReserved // a plain "exists" for what is confirmed gone and done with
 	case !taken && collision == nil:
 		return NoClash
-	case d.Looks.Knew.Happened():
+	case d.Checks.SawEnd.Happened():
 		return NameTaken
-	// One look can be the create's own check.
-	case !d.Looks.LastPoll.Happened() && d.Looks.Count <= 1 && (taken || d.Client.Completed && d.LastSeenPending().Happened()):
+	// One read can be the create's own check.
+	case !d.Checks.LastPoll.Happened() && d.Checks.Count <= 1 && (taken || d.Client.Completed && d.LastSeenPending().Happened()):
 		return NotAwaited
 	}
 	return NoClash
@@ -77,9 +77,11 @@ func (d *Destroy) racedByCheck() bool {
 // RacingCreate returns a create that started before the delete was over, while the client still waited for it.
 func (d *Destroy) RacingCreate() Step {
 	create, accepted := cmp.Or(d.RefusedCreate, d.Recreated), d.Operation.Accepted
-	switch {
-	case !accepted.Happened() || d.Looks.Knew.Precedes(create):
-	case !accepted.Precedes(create), d.Looks.Last.After(create) && (d.Operation.Running.Last.After(create) || d.nameWasTaken()):
+	if !accepted.Happened() || d.Checks.SawEnd.Precedes(create) {
+		return Step{}
+	}
+	stillDeleting := d.Operation.Running.Last().After(create) || d.nameWasTaken()
+	if !accepted.Precedes(create) || d.Checks.Last.After(create) && stillDeleting {
 		return create
 	}
 	return Step{}

@@ -51,8 +51,8 @@ const (
 	Lingers
 	// AbsenceHidden is reads that only fail after the delete, for a reason that is not the caller's credentials.
 	AbsenceHidden
-	// LooksDenied is a wait that ended in a denial, and PollsFail one that ended in errors from the operation's URL.
-	LooksDenied
+	// ChecksDenied is a wait that ended in a denial, and PollsFail one that ended in errors from the operation's URL.
+	ChecksDenied
 	PollsFail
 	// NonTerminal is a wait on a word that says the work is over, and by the contract ends nothing.
 	NonTerminal
@@ -87,7 +87,7 @@ const (
 )
 
 const (
-	// fewestForWaiting is how many looks show that a client was waiting. One could be a glance.
+	// fewestForWaiting is how many checks show that a client was waiting.
 	fewestForWaiting = 2
 	// fewestErrors is how many 5xx answers in a row are more than a hiccup.
 	fewestErrors = 3
@@ -102,33 +102,70 @@ func (d *Destroy) conclude() {
 	d.takeSilenceAsDone()
 	d.takeReturnAsFailure()
 	d.Outcome = d.outcome()
-	if a := d.Client; a != noClient && !d.Failure.Happened() {
-		a.LastAccepted = later(a.LastAccepted, d.LastAttempt().Request)
+	if d.Client != noClient {
+		d.Client.noteResult(d)
 	}
 	if d.steps == nil {
 		d.Start, d.End = d.Client.Start, d.Client.Start
 	}
 }
 
+func (a *Address) noteResult(d *Destroy) {
+	if !d.Failure.Happened() {
+		a.LastAccepted = later(a.LastAccepted, d.LastAttempt().Request)
+	}
+	if d.failedOnWire() {
+		a.failedOnWire = true
+	}
+}
+
+// failedOnWire reports whether the last that the service said of the delete was an error or a hold.
+func (d *Destroy) failedOnWire() bool {
+	return d.Failure.Happened() || d.Checks.Errors.Happened() || d.Reads.Held.Happened()
+}
+
 func (d *Destroy) outcome() verdict.Outcome {
-	op, a := &d.Operation, d.Client
+	op := &d.Operation
 	switch {
-	case d.IsGone(), d.IsReserved(), d.Attempts == nil && a.Completed && d.Target.Sighting.ByProbe() && d.Target.Sighting.State.Absent():
+	case d.IsGone(), d.IsReserved():
 		return verdict.Gone
-	case d.Reads.Lingering.Happened() || d.Reads.Returned.Last.After(op.Accepted):
+	case d.Attempts == nil:
+		return d.outcomeByClient()
+	case d.Reads.Lingering.Happened(), d.Reads.Returned.Last().After(op.Accepted):
 		return verdict.StillExists
-	case d.Failure.Cause().Blocks(), !d.Failure.Happened() && d.Reads.Held.Happened():
+	case d.Failure.Cause().Blocks():
 		return verdict.Blocked
-	case d.Failure.Happened(), d.Attempts == nil && a.Failed != "" && !a.wasCutShort():
+	case d.Failure.Happened():
 		return verdict.Failed
-	case op.Done.Happened(), d.Attempts == nil && a.Failed == "" && !d.isRunning():
+	case d.Reads.Held.Happened():
+		return verdict.Blocked
+	case op.Done.Happened(), d.lastAnswerMayBeEnd():
 		return verdict.Unverified
-	case d.MayBeMisled() && !d.LastSeenPending().After(op.Malformed):
-	case a.Failed == "" && d.Looks.Last.isUnreadable(): // that may have said that it was over
-	case !op.Accepted.Happened(), d.LastSeenPending().After(later(op.NotFound.Last, d.Recreated)):
+	case !op.Accepted.Happened(), d.LastSeenPending().After(later(op.NotFound.Last(), d.Recreated)):
 		return verdict.Unfinished
 	}
 	return verdict.Unverified
+}
+
+// outcomeByClient covers a destroy of which no request is known.
+func (d *Destroy) outcomeByClient() verdict.Outcome {
+	a, seen := d.Client, d.Target.Sighting
+	switch {
+	case a.Completed && seen.ByProbe() && seen.State.Absent():
+		return verdict.Gone
+	case a.wasCutShort(), d.isRunning():
+		return verdict.Unfinished
+	case a.Failed != "":
+		return verdict.Failed
+	}
+	return verdict.Unverified
+}
+
+// lastAnswerMayBeEnd reports whether the client stopped at a malformed or unreadable answer, which may have
+// said that the delete was over.
+func (d *Destroy) lastAnswerMayBeEnd() bool {
+	return d.MayBeMisled() && !d.LastSeenPending().After(d.Operation.Malformed) ||
+		d.Client.Failed == "" && d.Checks.Last.isUnreadable()
 }
 
 // isRunning reports whether the client had begun the destroy and not ended it. A log may show no ends at all.
@@ -137,12 +174,15 @@ func (d *Destroy) isRunning() bool {
 	return a.Started && a.endedAt == 0 && (d.Run.Live || a.Duration() > 0 || !d.Run.HasTraffic)
 }
 
+// isPending reports whether nothing has said how the delete ended.
+func (d *Destroy) isPending() bool { return !d.ReportedDone().Happened() && !d.Failure.Happened() }
+
 // takeSilenceAsDone covers a service that offers nothing to poll and never shows any progress: its plain
 // success is then all the report that there will be.
 func (d *Destroy) takeSilenceAsDone() {
 	op := &d.Operation
-	open := !d.ReportedDone().Happened() && !d.Failure.Happened()
-	if open && d.Reads.Unchanged.Happened() && !d.stoppedAtOnce() && !op.Running.Happened() && op.Accepted.isPlainSuccess() {
+	neverChanged := d.Reads.Unchanged.Happened() && !op.Running.Happened()
+	if neverChanged && d.isPending() && op.Accepted.isPlainSuccess() && !d.stoppedAtOnce() {
 		op.Done, d.Reads.Lingering = op.Accepted, d.Reads.Unchanged
 	}
 }
@@ -151,18 +191,24 @@ func (d *Destroy) takeSilenceAsDone() {
 var steadyStates = []string{"ready", "available", "active", "running", "inservice", "in_service"}
 
 // takeReturnAsFailure covers a service that tells of a failed delete only by putting the resource back in service.
-// Soon after the delete, such a read can just be stale.
 func (d *Destroy) takeReturnAsFailure() {
-	running, back := d.Operation.Running, d.Reads.Unchanged.Last
-	_, couldPoll := d.HasLink()
-	if couldPoll || d.Run.Live || d.Client.Completed || d.Failure.Happened() || d.ReportedDone().Happened() || d.Ended() || !back.Happened() || back != d.Looks.Last {
+	running, back := d.Operation.Running, d.Reads.Unchanged.Last()
+	// Soon after the delete, such a read can just be stale.
+	wentBack := running.Length() >= settlingTime && back.Happened() && back == d.Checks.Last &&
+		slices.Contains(steadyStates, strings.ToLower(back.Word))
+	if !wentBack || !d.isPending() {
 		return
 	}
-	if running.Last.Happened() && running.Last.isLook() && running.Length() >= settlingTime && slices.Contains(steadyStates, strings.ToLower(back.Word)) {
-		failure := *back.Event
-		failure.Problem = &cloud.Problem{Code: back.Word, Explanation: "It went from " + running.Last.Word + " back to that state, so the service gave the delete up."}
-		d.fail(Step{&failure, back.Call})
+	// An operation, later reads, the client or a new create may know better.
+	if d.Operation.CanBePolled() || d.Run.Live || d.Client.Completed || d.Ended() || !running.Last().isRead() {
+		return
 	}
+	failure := *back.Event
+	failure.Problem = &cloud.Problem{
+		Code:        back.Word,
+		Explanation: "It went from " + running.Last().Word + " back to that state, so the service gave the delete up.",
+	}
+	d.fail(Step{&failure, back.Call})
 }
 
 // isPlainSuccess reports whether an accepted delete gave no sign that work goes on.
@@ -181,19 +227,19 @@ func (t *tracker) classify(d *Destroy) {
 
 // isOver reports whether nothing more will come of the destroy, although the run goes on.
 func (d *Destroy) isOver() bool {
-	switch a := d.Client; {
+	switch a, cause := d.Client, d.Failure.Cause(); {
 	case d.Ended(), d.IsGone(), d.Operation.Done.Happened(), a.endedAt != 0, !a.Started && d.Attempts == nil:
 		return true
 	case !d.Failure.Happened():
 		return false
-	case d.lookFailed(), d.Failure.Cause().Denies(), d.Failure.Cause().Protects(), d.Failure.Cause() == cloud.Misconfigured:
+	case d.failedOnCheck(), cause.Denies(), cause.Protects(), cause == cloud.Misconfigured:
 		return true // no client tries these again
 	}
-	return d.LastAttempt().Failure.Happened() && d.Run.Now-d.End > longestBackoff && !d.Target.emptying(d.Failure)
+	return d.LastAttempt().Failure.Happened() && d.Run.Now-d.End > longestBackoff && !d.Target.isBeingEmptied(d.Failure)
 }
 
-// emptying reports whether the client has deleted some of the contents since.
-func (r *Resource) emptying(since Step) bool {
+// isBeingEmptied reports whether the client has deleted some of the contents since.
+func (r *Resource) isBeingEmptied(since Step) bool {
 	return slices.ContainsFunc(latest(r.members), func(member *Resource) bool {
 		return member.destroys != nil && member.LastDestroy().LastStep().After(since)
 	})

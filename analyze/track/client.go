@@ -116,7 +116,7 @@ func (t *tracker) addFromText(a *Address, calls *otherCalls) {
 	case e.Answer == cloud.OK && e.Action != cloud.Delete:
 		d.attempted(t.textStep(a, f, cloud.Event{Action: cloud.Delete, Answer: cloud.OK, Progress: cloud.Running, Resource: e.Resource}), verdict.RoleDelete)
 		if s := t.textStep(a, f, e); e.Progress == cloud.Failed {
-			d.Looks.Last = s
+			d.Checks.Last = s
 			d.fail(s)
 		} else {
 			d.Reads.Before = Step{}
@@ -137,13 +137,13 @@ func (t *tracker) failFromText(a *Address) bool {
 	if d.IsGone() || !d.Operation.Accepted.Happened() || d.Operation.Done.Happened() && d.Operation.Done != d.Operation.Accepted {
 		return false
 	}
-	d.unfinish()
+	d.clearDone()
 	d.fail(t.textStep(a, a.failure, a.failure.Events[0]))
 	return true
 }
 
-// errorIsNews reports whether the address's error tells of a call that traffic does not show.
-func (t *tracker) errorIsNews(a *Address) bool {
+// errorTellsMore reports whether the address's error tells of a call that traffic does not show.
+func (t *tracker) errorTellsMore(a *Address) bool {
 	f := a.failure
 	if f == nil {
 		return false
@@ -207,10 +207,10 @@ func (a *Address) made(s Step) bool {
 	case a.beganAfter(s.Call.End), a.completedBefore(s.Call.Start):
 		return false
 	case a.resource.Address != a: // it is another's too
-		return s.Call.ResourceType == a.Type && !s.isLook()
+		return s.Call.ResourceType == a.Type && !s.isRead()
 	}
 	// Without times, reads cannot be told from those of the refresh, and count only where the destroy failed.
-	return a.Timed || a.Failed != "" || !s.isLook() && s.Action != cloud.Create
+	return a.Timed || a.Failed != "" || !s.isRead() && s.Action != cloud.Create
 }
 
 // nothingWasSent reports whether a resource that the run did read was certainly never written to.

@@ -24,12 +24,21 @@ type contentCount struct {
 	standIns map[string]*Event
 }
 
-func (t *Table) overflows(e *cloud.Event) bool {
-	count := t.contents[e.Resource.Parent]
+func (t *Table) contentsOf(container string) *contentCount {
+	count := t.contents[container]
 	if count == nil {
 		count = &contentCount{followed: map[string]bool{}, standIns: map[string]*Event{}}
-		t.contents[t.shared(e.Resource.Parent)] = count
+		t.contents[t.shared(container)] = count
 	}
+	return count
+}
+
+// overflows reports whether the event is about an item of a container that has too many to follow this one.
+func (t *Table) overflows(e *cloud.Event) bool {
+	if !e.Resource.Content {
+		return false
+	}
+	count := t.contentsOf(e.Resource.Parent)
 	// Listings come first, and must leave room for the deletes.
 	if room := maxContents - len(count.followed); room > maxContents/2 || room > 0 && e.Action == cloud.Delete {
 		count.followed[t.shared(e.Resource.Key)] = true
@@ -40,7 +49,7 @@ func (t *Table) overflows(e *cloud.Event) bool {
 // overflowEvent counts an event of an item that is not followed, and returns what stands for it, or nil.
 // With no identity a retry cannot be seen, so only refusals that no retry overcomes are kept.
 func (t *Table) overflowEvent(e *cloud.Event) *Event {
-	count, code := t.contents[e.Resource.Parent], ""
+	count, code := t.contentsOf(e.Resource.Parent), ""
 	switch {
 	case e.Action != cloud.Delete:
 		return nil
@@ -53,11 +62,12 @@ func (t *Table) overflowEvent(e *cloud.Event) *Event {
 		return nil
 	}
 	if count.standIns[code] == nil {
-		stand := *e
-		stand.Resource = cloud.Resource{
-			Key: e.Resource.Parent + "/*" + code, Name: contentsName, Short: contentsName, Kind: e.Resource.Kind, Parent: e.Resource.Parent, Content: true,
+		standIn := *e
+		standIn.Resource = cloud.Resource{
+			Key: e.Resource.Parent + "/*" + code, Name: contentsName, Short: contentsName,
+			Kind: e.Resource.Kind, Parent: e.Resource.Parent, Content: true,
 		}
-		count.standIns[code] = t.event(&stand)
+		count.standIns[code] = t.event(&standIn)
 		count.standIns[code].overflow = true
 	}
 	return count.standIns[code]
@@ -68,7 +78,7 @@ func (t *Table) overflowEvent(e *cloud.Event) *Event {
 func (t *tracker) foldContents() {
 	groups := map[*Resource][]*Destroy{}
 	for _, d := range t.destroys {
-		if r := d.Target; r.Content && r.parent != nil && r.Address == nil && t.table.contents[r.Parent] != nil {
+		if r := d.Target; r.Content && r.parent != nil && r.Address == nil {
 			groups[r.parent] = append(groups[r.parent], d)
 		}
 	}
@@ -79,20 +89,21 @@ func (t *tracker) foldContents() {
 		if i < 0 {
 			i = max(slices.IndexFunc(group, (*Destroy).Failed), 0)
 		}
-		all := group[i]
-		if group = without(group, func(d *Destroy) bool { return d.Client != noClient && d.Client != all.Client }); len(group) == 1 {
+		kept := group[i]
+		group = without(group, func(d *Destroy) bool { return d.Client != noClient && d.Client != kept.Client })
+		if len(group) == 1 {
 			continue
 		}
-		all.standFor(group, t.table.contents[all.Target.Parent])
+		kept.merge(group, t.table.contentsOf(kept.Target.Parent))
 		for _, d := range group {
-			folded[d] = d != all
+			folded[d] = d != kept
 		}
 	}
 	t.destroys = slices.DeleteFunc(t.destroys, func(d *Destroy) bool { return folded[d] })
 }
 
-// standFor makes this the destroy of all the items, its own among them, and of those that were only counted.
-func (d *Destroy) standFor(items []*Destroy, count *contentCount) {
+// merge makes this the destroy of all the items, its own among them, and of those that were only counted.
+func (d *Destroy) merge(items []*Destroy, count *contentCount) {
 	d.Contents, d.FailedContents = count.deleted+count.refused, count.refused
 	for _, item := range items {
 		d.Start, d.End = min(d.Start, item.Start), max(d.End, item.End)
@@ -104,7 +115,7 @@ func (d *Destroy) standFor(items []*Destroy, count *contentCount) {
 		}
 		item.Target.destroys = []*Destroy{d}
 		for i := 0; i < len(item.steps) && len(d.steps) < maxContentSteps; i++ {
-			d.insert(item.steps[i], item.Steps[i].Role)
+			d.insert(item.steps[i].Step, item.steps[i].role)
 		}
 	}
 	d.Name, d.Short = contentsName, contentsName

@@ -22,9 +22,7 @@ type Destroy struct {
 	// Contents counts the items if this stands for all that is in a container, and FailedContents those that stayed.
 	Contents, FailedContents int
 
-	// Steps are all the calls made for it, in order. steps is parallel to it.
-	Steps      []verdict.Step
-	steps      []Step
+	steps      []shownStep
 	Start, End time.Duration
 
 	// Attempts is empty if no request of this destroy is known.
@@ -33,7 +31,7 @@ type Destroy struct {
 	Failure, Cleared Step
 	Operation        Operation
 	Reads            Reads
-	Looks            Looks
+	Checks           Checks
 	// RefusedCreate is a create that failed while this was the resource's last destroy, and Recreated one that did not.
 	RefusedCreate, Recreated Step
 
@@ -41,6 +39,7 @@ type Destroy struct {
 
 	// endedBy is the call after which others are about another life of the resource, or 0.
 	endedBy int
+	// watched is set while a listing could confirm it.
 	watched bool
 }
 
@@ -53,7 +52,10 @@ type Attempt struct {
 
 // FailedInProgress reports whether the service took the request on, and the work then failed.
 func (a Attempt) FailedInProgress() bool {
-	return a.Failure.Happened() && (a.Failure != a.Request || a.Failure.Answer == cloud.OK || a.Failure.Anomaly&cloud.ItemFailed != 0)
+	if !a.Failure.Happened() {
+		return false
+	}
+	return a.Failure != a.Request || a.Failure.Answer == cloud.OK || a.Failure.has(cloud.ItemFailed)
 }
 
 // Operation is the work that the service took on last.
@@ -62,15 +64,23 @@ type Operation struct {
 	Accepted, Done Step
 	// Running holds the answers, of polls or reads, that say it goes on. RunningAfterGone holds the polls among
 	// them that came after the resource had gone.
-	Running, RunningAfterGone Range
+	Running, RunningAfterGone *Range
 	// NotFound holds the client's polls that found no operation.
-	NotFound Range
+	NotFound *Range
 	// Malformed is the latest answer that broke the contract's form.
 	Malformed, firstMalformed Step
-	// NonTerminal holds the latest looks, if they say in a word that ends nothing that the work is over.
-	NonTerminal Range
+	// NonTerminal holds the latest polls or reads, if they say in a word that ends nothing that the work is over.
+	NonTerminal *Range
 	// Seen is set once a poll, the client's or a probe, has shown its progress.
 	Seen bool
+}
+
+// HasLink reports whether the accepted delete announced an operation.
+func (op *Operation) HasLink() bool { return op.Accepted.Happened() && op.Accepted.links != nil }
+
+// CanBePolled reports whether it announced one with a usable link.
+func (op *Operation) CanBePolled() bool {
+	return op.HasLink() && slices.ContainsFunc(op.Accepted.links, func(l link) bool { return l.key != 0 })
 }
 
 // Reads is what reads and listings showed of the resource.
@@ -80,28 +90,28 @@ type Reads struct {
 	Before, Overlapping Step
 	// Unchanged found it as it was, while the result was open. Held is the latest answer, if that shows it
 	// waiting for something.
-	Unchanged Range
+	Unchanged *Range
 	Held      Step
 	// Gone holds the answers that it is not there, since it was last seen. NotFound holds those among them
 	// that the client's own reads drew as errors.
-	Gone, NotFound Range
+	Gone, NotFound *Range
 	// FirstGone is the first such answer of this wait, and GoneBeforeReturn the last before it came back.
 	FirstGone, GoneBeforeReturn Step
 	// Lingering holds the sightings after Done, Returned those after Gone, and StaleListing the listings that
 	// still held it after a read had not found it.
-	Lingering, Returned, StaleListing Range
+	Lingering, Returned, StaleListing *Range
 	// Outlived holds the sightings after an earlier Done, OutlivedDone, upon which the client deleted again.
-	Outlived     Range
+	Outlived     *Range
 	OutlivedDone Step
 }
 
-// Looks are the client's own polls and reads of an accepted delete.
-type Looks struct {
+// Checks are the client's own polls and reads of an accepted delete.
+type Checks struct {
 	Count int
-	// Knew is the first answer that told the client that the delete was over.
-	Last, LastPoll, Knew Step
-	// Errors holds those in which its looks have ended, and AfterFailure its reads after a failure that it was told of.
-	Errors, AfterFailure Range
+	// SawEnd is the first answer that told the client that the delete was over.
+	Last, LastPoll, SawEnd Step
+	// Errors holds those in which its checks have ended, and AfterFailure its reads after a failure that it was told of.
+	Errors, AfterFailure *Range
 }
 
 // noClient is the Client of a destroy that the client did not speak of.
@@ -109,7 +119,8 @@ var noClient = new(Address)
 
 func (t *tracker) newDestroy(r *Resource, api cloud.API) *Destroy {
 	d := &Destroy{Run: t.run, API: api, Target: r, Name: r.Name, Short: r.Short, Client: noClient}
-	d.API.Region, d.Reads.Before = cmp.Or(api.Region, r.api.Region), r.Sighting
+	d.API.Region = cmp.Or(api.Region, r.api.Region)
+	d.Reads.Before = r.Sighting
 	t.destroys = append(t.destroys, d)
 	return d
 }
@@ -141,26 +152,6 @@ func (d *Destroy) LastFailed() Attempt {
 	return last
 }
 
-// LastStep is the latest call made for it, if there is one.
-func (d *Destroy) LastStep() Step {
-	if d.steps == nil {
-		return Step{}
-	}
-	return d.steps[len(d.steps)-1]
-}
-
-// RoleOf returns the part that a step plays, or "" if it is not one of this destroy's.
-func (d *Destroy) RoleOf(s Step) verdict.Role {
-	if i, found := d.indexOf(s); found {
-		return d.Steps[i].Role
-	}
-	return ""
-}
-
-func (d *Destroy) indexOf(s Step) (int, bool) {
-	return slices.BinarySearchFunc(d.steps, s.order(), func(step Step, order int) int { return step.order() - order })
-}
-
 // IsGone reports whether the latest that is known is that the resource is not there.
 func (d *Destroy) IsGone() bool { return d.Reads.Gone.Happened() }
 
@@ -169,7 +160,10 @@ func (d *Destroy) WentThrough() bool {
 	return d.Outcome == verdict.Gone || d.Outcome == verdict.Unverified
 }
 
-// Failed reports whether the destroy stands failed, on the wire or by the client's word.
+// isUnderWay reports whether the delete was accepted, and has not failed since.
+func (d *Destroy) isUnderWay() bool { return d.Operation.Accepted.Happened() && !d.Failure.Happened() }
+
+// Failed reports whether the destroy has failed, on the wire or by the client's word.
 func (d *Destroy) Failed() bool { return d.Failure.Happened() || d.Client.Failed != "" }
 
 // InTraffic reports whether the run holds a request of this destroy, and not just the client's word of it.
@@ -196,26 +190,7 @@ func (d *Destroy) Settled() Step { return cmp.Or(d.ReportedDone(), d.LastStep())
 
 // LastSeenPending is the latest answer that showed the work running, or the resource unchanged.
 func (d *Destroy) LastSeenPending() Step {
-	return later(d.Reads.Unchanged.Last, d.Operation.Running.Last)
-}
-
-// HasLink reports whether the accepted delete announced an operation, and whether that can be polled.
-func (d *Destroy) HasLink() (announced, usable bool) {
-	accepted := d.Operation.Accepted
-	if !accepted.Happened() {
-		return false, false
-	}
-	return accepted.links != nil, slices.ContainsFunc(accepted.links, func(l link) bool { return l.key != 0 })
-}
-
-// LongestPause is the longest time between two steps of a range.
-func (d *Destroy) LongestPause(within Range) (longest time.Duration) {
-	first, _ := d.indexOf(within.First)
-	last, _ := d.indexOf(within.Last)
-	for i := first; i < last; i++ {
-		longest = max(longest, d.steps[i].Until(d.steps[i+1]))
-	}
-	return longest
+	return later(d.Reads.Unchanged.Last(), d.Operation.Running.Last())
 }
 
 // Title is the name by which the user knows it best.
@@ -232,8 +207,11 @@ func (a *Address) Main() *Destroy {
 	return a.Destroys[len(a.Destroys)-1]
 }
 
-// IsPart reports whether this only detached, reset or emptied something on the way to another delete of the
-// same address, and went well.
-func (d *Destroy) IsPart() bool {
-	return d.Client != noClient && d.Target.isAuxiliary() && d.Client.Main() != d && d.WentThrough()
+// PartOf returns the main destroy of the address, if this only detached, reset or emptied something on the way
+// to that, and went well. Otherwise it returns nil.
+func (d *Destroy) PartOf() *Destroy {
+	if d.Client != noClient && d.Target.isAuxiliary() && d.WentThrough() && d.Client.Main() != d {
+		return d.Client.Main()
+	}
+	return nil
 }

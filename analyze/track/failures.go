@@ -10,32 +10,25 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// This file ties the client's errors to the calls that caused them, whatever their verb.
+// This file matches the client's errors to the calls that caused them, whatever their verb.
 
-// tieFailures finds, for each destroy that the client reports as failed, the call that it failed on. The
-// surest ties come first, so that no weaker one takes their call.
-func (t *tracker) tieFailures(calls *otherCalls) {
+// matchFailures finds, for each destroy that the client reports as failed, the call that it failed on. The
+// surest matches come first, so that no weaker one takes their call.
+func (t *tracker) matchFailures(calls *otherCalls) {
 	open := without(t.run.Addresses, func(a *Address) bool { return a.Failed == "" })
-	open = without(open, func(a *Address) bool { return t.tie(a, t.byRequestID(a, calls), calls) })
-	open = without(open, (*Address).isExplained)
-	open = without(open, func(a *Address) bool { return t.tie(a, a.likeliestCall(calls.candidatesFor(a)), calls) })
+	open = without(open, func(a *Address) bool { return t.attach(a, t.byRequestID(a, calls), calls) })
+	open = without(open, func(a *Address) bool { return slices.ContainsFunc(a.Destroys, (*Destroy).failedOnWire) })
+	open = without(open, func(a *Address) bool { return t.attach(a, a.likeliestCall(calls.candidatesFor(a)), calls) })
 	for _, a := range open {
-		if !t.failFromText(a) && !t.adoptOrphans(a, open) && t.errorIsNews(a) {
+		if !t.failFromText(a) && !t.bindUnclaimed(a, open) && t.errorTellsMore(a) {
 			t.addFromText(a, calls)
 		}
 	}
 	for _, r := range calls.failed {
 		if !r.taken && r.failure.Cause() != cloud.Throttled && (r.destroy == nil || r.destroy.Client == noClient && r.destroy.Failure.Happened()) {
-			t.lastUntied = r.failure
+			t.lastUnmatched = r.failure
 		}
 	}
-}
-
-// isExplained reports whether one of the address's own deletes went wrong on the wire.
-func (a *Address) isExplained() bool {
-	return slices.ContainsFunc(a.Destroys, func(d *Destroy) bool {
-		return d.Failure.Happened() || d.Looks.Errors.Happened() || d.Reads.Held.Happened()
-	})
 }
 
 func (t *tracker) byRequestID(a *Address, calls *otherCalls) *request {
@@ -110,12 +103,12 @@ func (a *Address) mayHaveFailedOn(r *request) bool {
 		return false
 	default:
 		// Nothing but a refusal that stands says why a wait ran out.
-		return a.problem() != nil || d.Failure == r.failure || d.Looks.Errors.Last == r.failure
+		return a.problem() != nil || d.Failure == r.failure || d.Checks.Errors.Last() == r.failure
 	}
 }
 
-// tie makes a failed call part of the address's destroy, and reports whether there was one.
-func (t *tracker) tie(a *Address, r *request, calls *otherCalls) bool {
+// attach makes a failed call part of the address's destroy, and reports whether there was one.
+func (t *tracker) attach(a *Address, r *request, calls *otherCalls) bool {
 	if r == nil {
 		return false
 	}
@@ -143,9 +136,9 @@ func (t *tracker) tie(a *Address, r *request, calls *otherCalls) bool {
 	return true
 }
 
-// adoptOrphans covers a destroy that consists of deletes under other names, as a release's does. If it is
+// bindUnclaimed covers a destroy that consists of deletes under other names, as a release's does. If it is
 // the only failure of its cloud that is left, the deletes that did not end and have no address are its own.
-func (t *tracker) adoptOrphans(a *Address, open []*Address) (adopted bool) {
+func (t *tracker) bindUnclaimed(a *Address, open []*Address) (adopted bool) {
 	cloudOf := func(a *Address) cloud.Name {
 		if a.failure != nil {
 			return cmp.Or(a.api.Cloud, a.failure.API.Cloud)
@@ -159,7 +152,7 @@ func (t *tracker) adoptOrphans(a *Address, open []*Address) (adopted bool) {
 		return false
 	}
 	for _, d := range t.destroys {
-		unfinished := d.Failure.Happened() || d.Reads.Held.Happened() || d.Looks.Count >= fewestForWaiting && !d.ReportedDone().Happened()
+		unfinished := d.Failure.Happened() || d.Reads.Held.Happened() || d.Checks.Count >= fewestForWaiting && !d.ReportedDone().Happened()
 		if d.Client == noClient && unfinished && d.API.Cloud == cloudOf(a) && !a.beganAfter(d.End) {
 			d.bind(a)
 		}

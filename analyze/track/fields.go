@@ -1,7 +1,6 @@
 package track
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -70,28 +69,21 @@ func (b *encoder) event(e *cloud.Event) []byte {
 	return *b
 }
 
-func mapped[T any](values []T, f func(T) T) []T {
-	values = slices.Clone(values)
-	for i, value := range values {
-		values[i] = f(value)
-	}
-	return values
-}
-
 // copyResource lets go of the body that the strings were cut from. Keys stay as they are, and are never shown.
 func (t *Table) copyResource(r cloud.Resource) cloud.Resource {
 	r.Key, r.Kind, r.Parent, r.Owner = t.shared(r.Key), t.shared(r.Kind), t.shared(r.Parent), t.shared(r.Owner)
 	for _, keys := range [...]*[]string{&r.Aliases, &r.Uses, &r.UsedBy, &r.Holds, &r.Enables, &r.Collections, &r.Ends} {
 		*keys = mapped(*keys, t.shared)
 	}
-	name := r.Name
-	r.Name, r.Short, r.Description = strings.Clone(name), strings.Clone(r.Short), strings.Clone(r.Description)
-	r.IDs = mapped(r.IDs, func(id string) string {
-		if strings.HasSuffix(name, id) {
-			return r.Name[len(name)-len(id):]
+	name := strings.Clone(r.Name)
+	endOfName := func(text string) string {
+		if strings.HasSuffix(name, text) {
+			return name[len(name)-len(text):]
 		}
-		return strings.Clone(id)
-	})
+		return strings.Clone(text)
+	}
+	r.Name, r.Short, r.IDs = name, endOfName(r.Short), mapped(r.IDs, endOfName)
+	r.Description = strings.Clone(r.Description)
 	r.Details = mapped(r.Details, func(d cloud.Detail) cloud.Detail {
 		return cloud.Detail{Name: t.shared(d.Name), Value: strings.Clone(d.Value)}
 	})
@@ -104,7 +96,8 @@ func (t *Table) copyProblem(original *cloud.Problem) *cloud.Problem {
 	}
 	p := *original
 	p.Code, p.Message, p.Explanation = strings.Clone(p.Code), strings.Clone(p.Message), strings.Clone(p.Explanation)
-	p.BlockerKinds, p.Needs, p.Finalizers = mapped(p.BlockerKinds, t.shared), mapped(p.Needs, t.shared), mapped(p.Finalizers, strings.Clone)
+	p.BlockerKinds, p.Needs = mapped(p.BlockerKinds, t.shared), mapped(p.Needs, t.shared)
+	p.Finalizers = mapped(p.Finalizers, t.shared)
 	p.Blockers = mapped(p.Blockers, func(m cloud.Mention) cloud.Mention {
 		m.Name, m.Keys = strings.Clone(m.Name), mapped(m.Keys, t.shared)
 		return m

@@ -16,7 +16,9 @@ func (t *tracker) join(call *verdict.Call) {
 		switch s := (Step{e, call}); {
 		case t.joinPoll(s):
 		case e.Action == cloud.List:
-			listings, firstPage = append(listings, s), !e.listing.Continues
+			if e.listing != nil {
+				listings, firstPage = append(listings, s), !e.listing.Continues
+			}
 		case e.Action == cloud.Deploy:
 			if e.Answer != cloud.Refused {
 				t.lastDeploy = s.order()
@@ -24,7 +26,7 @@ func (t *tracker) join(call *verdict.Call) {
 		case e.key == 0:
 		case e.Action == cloud.Delete:
 			t.joinDelete(s)
-		case e.isLook():
+		case e.isRead():
 			t.joinRead(s, firstPage)
 		case e.Action != cloud.Poll:
 			t.joinWrite(s)
@@ -53,7 +55,7 @@ func (t *tracker) joinPoll(s Step) bool {
 	return true
 }
 
-// announce ties the links in an answer to a destroy. A recorder that blanks ids makes links collide,
+// announce gives the links in an answer to a destroy. A recorder that blanks ids makes links collide,
 // so the latest to announce one owns it, even if that is no delete.
 func (t *tracker) announce(s Step, d *Destroy) {
 	for _, l := range s.links {
@@ -72,8 +74,9 @@ func (t *tracker) joinDelete(s Step) {
 	}
 	if d == nil {
 		d = t.newDestroy(r, s.Call.API)
-		d.Name, d.Short, r.destroys = s.Name, s.Short, append(r.destroys, d)
-		if read := r.LastRead; read.Happened() && read.Call != s.Call && !read.Precedes(s) {
+		d.Name, d.Short = s.Name, s.Short
+		r.destroys = append(r.destroys, d)
+		if read := r.LastRead; read.Happened() && s.overlaps(read) {
 			d.Reads.Overlapping = read
 			d.record(read, verdict.RoleRead)
 		}
@@ -108,8 +111,7 @@ func (t *tracker) joinRead(s Step, firstPage bool) {
 			r.parent.listedSince = s.order()
 		}
 	}
-	if s.isClientsRead() {
-
+	if s.isClientRead() {
 		r.LastRead = s
 	}
 }
@@ -135,10 +137,13 @@ func (r *Resource) markContainersWritten() {
 
 // endAtBreak ends a destroy from before a break in the run, since anything can have happened in between.
 func (t *tracker) endAtBreak(r *Resource, s Step) {
-	if d := r.current(); d != nil {
-		if i, _ := slices.BinarySearch(t.breaks, d.LastStep().order()+1); i < len(t.breaks) && t.breaks[i] <= s.order() {
-			d.endedBy = t.breaks[i]
-		}
+	d := r.current()
+	if d == nil {
+		return
+	}
+	next, _ := slices.BinarySearch(t.breaks, d.LastStep().order()+1)
+	if next < len(t.breaks) && t.breaks[next] <= s.order() {
+		d.endedBy = t.breaks[next]
 	}
 }
 
@@ -168,14 +173,8 @@ func (t *tracker) watch(d *Destroy) {
 		return
 	}
 	d.watched = true
-	key := d.First().Key
-	for _, collection := range d.First().Collections {
-		for _, length := range t.table.prefixLengths[collection] {
-			if length <= len(key) {
-				scope := listingScope{collection, key[:length]}
-				t.watchers[scope] = append(t.watchers[scope], d)
-			}
-		}
+	for scope := range t.table.scopesOf(d.First().Key, d.First().Collections) {
+		t.watchers[scope] = append(t.watchers[scope], d)
 	}
 }
 
@@ -189,10 +188,13 @@ func (t *tracker) joinListing(s Step) {
 	scope := listingScope{s.listing.Collection, s.listing.KeyPrefix}
 	t.lastListing[scope] = s.order()
 	t.watchers[scope] = slices.DeleteFunc(t.watchers[scope], func(d *Destroy) bool {
-		if listed := d.LastStep().Call == s.Call; d.watched && !d.Ended() && !listed && d.Operation.Accepted.Precedes(s) {
+		if !d.watched || d.Ended() {
+			return true
+		}
+		if listed := d.LastStep().Call == s.Call; !listed && d.Operation.Accepted.Precedes(s) {
 			d.observed(Step{absentFromListing, s.Call})
 			d.watched = false
 		}
-		return !d.watched || d.Ended()
+		return !d.watched
 	})
 }

@@ -20,7 +20,7 @@ func (s *search) calledByName() (found []Blocker) {
 		own[s.keyed(end).bareName()] = true
 	}
 	for _, word := range namesIn(strings.ToLower(s.problem.Message)) {
-		if namesakes := s.named(word); len(namesakes) == 1 && !own[word] && !namesakes[0].Group && fitsKinds(s.problem, namesakes[0]) {
+		if namesakes := s.named(word); len(namesakes) == 1 && !own[word] && !namesakes[0].Group && s.fitsKinds(namesakes[0]) {
 			found = append(found, s.blockerOf(namesakes[0], Named))
 		}
 	}

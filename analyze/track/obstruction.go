@@ -12,7 +12,7 @@ import (
 type Obstruction struct {
 	Reason Reason
 	// Refusals are the answers that said something was in the way.
-	Refusals Range
+	Refusals *Range
 	// Blockers all have that reason. The first is the likeliest.
 	Blockers []Blocker
 	// Suspects are related to the target, but the evidence does not make them the cause.
@@ -31,7 +31,7 @@ const (
 	UnknownBlocker Reason = iota
 	// AlreadyDeleted was reported deleted before the refusals.
 	AlreadyDeleted
-	// DeleteNotAwaited had only been accepted for deletion, and the client had stopped looking.
+	// DeleteNotAwaited had only been accepted for deletion, and the client had stopped checking.
 	DeleteNotAwaited
 	// DeletedLater was deleted at the same time or later, or its delete failed.
 	DeletedLater
@@ -50,21 +50,29 @@ const (
 // A search is the work of finding one destroy's obstruction.
 type search struct {
 	*tracker
-	*Obstruction
-	d       *Destroy
-	problem *cloud.Problem
+	Obstruction
+	d *Destroy
+	// problem is that of the last refusal. It is empty while there is none.
+	problem cloud.Problem
 }
 
-// noProblem is only read.
-var noProblem = new(cloud.Problem)
-
-func (t *tracker) obstructionOf(d *Destroy) *Obstruction {
-	s := search{tracker: t, Obstruction: new(Obstruction), d: d, problem: noProblem}
+func (t *tracker) findObstruction(d *Destroy) {
+	s := search{tracker: t, d: d}
 	if !s.isObstructed() {
-		return nil
+		return
 	}
 	s.Leftovers = distinct(s.Leftovers)
-	return s.Obstruction
+	d.Obstruction = new(s.Obstruction)
+	for _, b := range s.Blockers {
+		if b.Destroy != nil {
+			b.Destroy.Obstructs = append(b.Destroy.Obstructs, d)
+		}
+	}
+}
+
+// explain makes one answer, which must have a problem, the only refusal.
+func (s *search) explain(answer Step) {
+	s.Refusals, s.problem = Only(answer), *answer.Problem
 }
 
 // isObstructed reports whether anything stood in the way.
@@ -72,21 +80,24 @@ func (s *search) isObstructed() bool {
 	d := s.d
 	for _, attempt := range d.Attempts {
 		if attempt.Failure.Cause().Blocks() {
-			s.Refusals.add(attempt.Failure)
+			extend(&s.Refusals, attempt.Failure)
 		}
 	}
 	// A refusal that gave way to another kind of failure is not why the destroy failed.
 	overtaken := d.Failure.Happened() && !d.Failure.Cause().Blocks() && d.Failure.Cause() != cloud.Throttled
 	switch {
 	case !d.Failure.Happened() && d.Reads.Held.Happened():
-		s.Refusals, s.problem = Only(d.Reads.Held), d.Reads.Held.Problem
+		s.explain(d.Reads.Held)
 		return s.findFinalizers()
 	case s.Refusals.Happened() && !overtaken:
-		s.problem = s.Refusals.Last.Problem
+		s.problem = *s.Refusals.Last().Problem
 		return s.findBlockers()
 	case d.Failure.Happened():
-		s.Refusals, s.problem = Only(d.Failure), d.Failure.Problem
-		return s.problem != nil && (s.findRemovedAccess() || s.findConcurrentDelete())
+		if d.Failure.Problem == nil {
+			return false
+		}
+		s.explain(d.Failure)
+		return s.findRemovedAccess() || s.findConcurrentDelete()
 	case d.Outcome == verdict.Unfinished, d.Client.Failed != "" && !d.IsGone():
 		return s.findHeldParts() || s.findProbedHolders()
 	case d.Client.Completed && d.Attempts == nil && s.isHeld(d.Target):
@@ -134,9 +145,11 @@ func (s *search) findBlockers() bool {
 // weighUnnamed settles what no message names. A live user outranks a deleted one, and a deleted one counts
 // only where lag is a fair explanation.
 func (s *search) weighUnnamed() {
-	stands := !s.d.Cleared.Happened() && !s.run.Gaps && !s.problem.ClearsItself
-	if live := s.liveUsers(); stands && live != nil && s.Reason < SoftDeleted && !slices.ContainsFunc(s.Blockers, Blocker.outranksLiveUser) {
-		s.Reason, s.Blockers, s.Suspects, s.Leftovers = NeverDeleted, live, nil, nil
+	lasting := !s.d.Cleared.Happened() && !s.run.Gaps && !s.problem.ClearsItself
+	live := s.liveUsers()
+	if lasting && live != nil && s.Reason < SoftDeleted && !slices.ContainsFunc(s.Blockers, Blocker.outranksLiveUser) {
+		s.Reason, s.Blockers = NeverDeleted, live
+		s.Suspects, s.Leftovers = nil, nil
 		return
 	}
 	if s.Reason == AlreadyDeleted {
@@ -150,7 +163,7 @@ func (s *search) weighUnnamed() {
 		})...)
 		s.Reason, s.Blockers = UnknownBlocker, nil
 	}
-	if stands && s.Reason == UnknownBlocker && s.Suspects == nil && s.isFilledByUser() {
+	if lasting && s.Reason == UnknownBlocker && s.Suspects == nil && s.isFilledByUser() {
 		s.Reason = NeverDeleted
 	}
 }
@@ -166,7 +179,9 @@ func (s *search) liveUsers() []Blocker {
 	if s.d.Target.Group && len(s.Suspects) > 1 {
 		return nil
 	}
-	return without(s.Suspects, func(b Blocker) bool { return b.Link != Refers || b.Destroy != nil || !s.isPresent(b.Resource) })
+	return without(s.Suspects, func(b Blocker) bool {
+		return b.Link != Refers || b.Destroy != nil || !s.isPresent(b.Resource)
+	})
 }
 
 // outranksLiveUser holds for what the error names, and for what is known not to have gone yet.
@@ -189,7 +204,7 @@ func (s *search) clearedByClient() bool {
 		})
 	}
 	return s.Reason == DeletedLater && !slices.ContainsFunc(s.Blockers, func(b Blocker) bool {
-		return b.Resource.Ends == nil || !s.Refusals.First.Precedes(b.Destroy.First()) || managedApart(b)
+		return b.Resource.Ends == nil || !s.Refusals.First().Precedes(b.Destroy.First()) || managedApart(b)
 	})
 }
 
@@ -205,7 +220,8 @@ func (d *Destroy) RootCause() *Destroy {
 		if i < 0 {
 			break
 		}
-		if next = o.Blockers[i].Destroy; next == d {
+		next = o.Blockers[i].Destroy
+		if next == d {
 			return nil // each blocks the other
 		}
 		root = next

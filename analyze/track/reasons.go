@@ -23,11 +23,11 @@ func (s *search) reasonOf(b Blocker) Reason {
 		return NeverDeleted
 	case s.isKeptAfterDelete(b):
 		return SoftDeleted
-	case !other.InTraffic() || refusals.First.FromText() && !d.Unsent:
+	case !other.InTraffic() || refusals.First().FromText() && !d.Unsent:
 		return s.reasonByClient(other.Client)
-	case other.Looks.Knew.Precedes(refusals.First), s.outlasts(other.ReportedDone()):
+	case other.Checks.SawEnd.Precedes(refusals.First()), s.outlasts(other.ReportedDone()):
 		return AlreadyDeleted
-	case !other.wasAbandonedBefore(refusals.First) && (!other.Client.EndedBefore(d.Client) || other.Failure.Happened()):
+	case !other.wasAbandonedBefore(refusals.First()) && (!other.Client.EndedBefore(d.Client) || other.Failure.Happened()):
 		return DeletedLater
 	case b.Link != Named && b.Link != Owns && !d.Cleared.Happened() && refusals.Length() >= settlingTime:
 		return UnknownBlocker // waiting did not help, and nothing says that this one is why
@@ -38,13 +38,13 @@ func (s *search) reasonOf(b Blocker) Reason {
 // outlasts reports whether the refusals never cleared, and went on for so long after a blocker's delete that the
 // order of the two is not why.
 func (s *search) outlasts(done Step) bool {
-	return !s.d.Cleared.Happened() && (done.Precedes(s.Refusals.First) || done.Until(s.Refusals.Last) >= settlingTime)
+	return !s.d.Cleared.Happened() && (done.Precedes(s.Refusals.First()) || done.Until(s.Refusals.Last()) >= settlingTime)
 }
 
 // isKeptAfterDelete reports whether a blocker that the run deleted is in the way because it can be restored.
 func (s *search) isKeptAfterDelete(b Blocker) bool {
 	other := b.Destroy
-	softly := other.Reads.Gone.First.shows() == cloud.SoftDeleted
+	softly := other.Reads.Gone.First().shows() == cloud.SoftDeleted
 	if s.problem.Cause == cloud.Reserved {
 		return (other.ReportedDone().Happened() || other.Client.Completed) && (b.Link == Named || softly || !other.IsGone())
 	}
@@ -79,7 +79,7 @@ func (s *search) reasonByClient(other *Address) Reason {
 // wasAbandonedBefore reports whether the client had stopped looking at this pending delete for good.
 func (d *Destroy) wasAbandonedBefore(s Step) bool {
 	return d.Operation.Accepted.Precedes(s) && (!d.Failure.Happened() || d.Failure.ByProbe()) &&
-		!d.Looks.Last.Happened() && !d.Run.Gaps
+		!d.Checks.Last.Happened() && !d.Run.Gaps
 }
 
 func (s *search) reasonOfUndeleted(b Blocker) Reason {
@@ -88,7 +88,7 @@ func (s *search) reasonOfUndeleted(b Blocker) Reason {
 		return s.reasonOfAbsent(b, sighting)
 	}
 	// An error's text has no place among the calls, but any probe comes after it.
-	seenSince := !s.Refusals.First.After(sighting) || sighting.ByProbe() && s.Refusals.First.FromText()
+	seenSince := !s.Refusals.First().After(sighting) || sighting.ByProbe() && s.Refusals.First().FromText()
 	switch {
 	case s.problem.ClearsItself:
 	case b.Link == Holds && seenSince:
@@ -114,7 +114,7 @@ func (b Blocker) lastSighting() Step {
 
 // reasonOfAbsent covers a blocker that the run found gone without deleting it.
 func (s *search) reasonOfAbsent(b Blocker, sighting Step) Reason {
-	switch last := s.Refusals.Last; {
+	switch last := s.Refusals.Last(); {
 	case sighting.State == cloud.SoftDeleted && s.problem.Cause == cloud.Reserved:
 		return SoftDeleted
 	case sighting.ByProbe() && last.FromText(): // it may have gone since the error
@@ -139,5 +139,5 @@ func (s *search) lagExplains(b Blocker) bool {
 	case b.Destroy.API.Service != s.d.API.Service:
 		return true // it held the target through interfaces of its own, which are known to outlive it
 	}
-	return s.Suspects == nil && !s.d.Target.Group && b.Destroy.Settled().Until(s.Refusals.Last) <= LongLag
+	return s.Suspects == nil && !s.d.Target.Group && b.Destroy.Settled().Until(s.Refusals.Last()) <= LongLag
 }

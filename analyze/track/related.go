@@ -18,7 +18,7 @@ func (s *search) related() (found []Blocker) {
 		seen[r] = true
 	}
 	add := func(r *Resource, link Link) {
-		if !seen[r] && r.canBlock() && !s.wentByItself(r) && fitsKinds(s.problem, r) {
+		if !seen[r] && r.canBlock() && !s.wentByItself(r) && s.fitsKinds(r) {
 			seen[r], found = true, append(found, s.blockerOf(r, link))
 		}
 	}
@@ -30,7 +30,7 @@ func (s *search) related() (found []Blocker) {
 			continue
 		}
 		for _, known := range latest(r.users) {
-			if s.stands(known) {
+			if s.wasInPlace(known) {
 				add(known.from, Refers)
 			}
 		}
@@ -55,11 +55,11 @@ func (s *search) related() (found []Blocker) {
 		}
 	}
 	if found == nil {
-		for _, other := range s.ofTypeSpokenOf() {
+		for _, other := range s.ofMentionedType() {
 			add(other.Target, OfTheKind)
 		}
 	}
-	if spokenOf := without(found, func(b Blocker) bool { return !speaksOf(s.problem, b.Resource.Kind) }); spokenOf != nil {
+	if spokenOf := without(found, func(b Blocker) bool { return !s.mentionsKind(b.Resource.Kind) }); spokenOf != nil {
 		return spokenOf
 	}
 	return found
@@ -74,14 +74,14 @@ func (s *search) wentByItself(r *Resource) bool {
 	return r.Sighting.shows().Present() && !s.mayHaveBeenThere(r)
 }
 
-// ofTypeSpokenOf returns, where there is only the client's output, its destroys of a type that the error speaks of.
-func (s *search) ofTypeSpokenOf() []*Destroy {
+// ofMentionedType returns, where there is only the client's output, its destroys of a type that the error speaks of.
+func (s *search) ofMentionedType() []*Destroy {
 	if s.run.HasTraffic || s.problem.Cause != cloud.InUse {
 		return nil
 	}
 	return without(latest(s.byClient), func(other *Destroy) bool {
 		// Any error speaks of the target's own type.
-		return other.API.Cloud != s.d.API.Cloud || !speaksOf(s.problem, other.Client.Type) || strings.Contains(s.d.Client.Type, nounOf(other.Client.Type))
+		return other.API.Cloud != s.d.API.Cloud || !s.mentionsKind(other.Client.Type) || strings.Contains(s.d.Client.Type, nounOf(other.Client.Type))
 	})
 }
 
@@ -97,14 +97,14 @@ func (s *search) latestOfKind(kind string) []*Destroy {
 	return ofKind[max(len(ofKind)-maxOfKind, 0):]
 }
 
-func fitsKinds(problem *cloud.Problem, r *Resource) bool {
-	return problem.BlockerKinds == nil || slices.Contains(problem.BlockerKinds, r.Kind)
+func (s *search) fitsKinds(r *Resource) bool {
+	return s.problem.BlockerKinds == nil || slices.Contains(s.problem.BlockerKinds, r.Kind)
 }
 
-// speaksOf reports whether a message names a kind or a type, as "has linked servers" does linkedServers.
-func speaksOf(problem *cloud.Problem, kind string) bool {
+// mentionsKind reports whether a message names a kind or a type, as "has linked servers" does linkedServers.
+func (s *search) mentionsKind(kind string) bool {
 	noun := nounOf(kind)
-	return len(noun) > 3 && strings.Contains(strings.ToLower(strings.ReplaceAll(problem.Message, " ", "")), noun)
+	return len(noun) > 3 && strings.Contains(strings.ToLower(strings.ReplaceAll(s.problem.Message, " ", "")), noun)
 }
 
 func nounOf(kind string) string {

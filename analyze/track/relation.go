@@ -41,9 +41,9 @@ func (t *tracker) relate(r *Resource, s Step) {
 	}
 }
 
-// renew ends the relations that the same operation showed before and no longer does. Another operation
+// refreshRelations ends the relations that the same operation showed before and no longer does. Another operation
 // may just not speak of them.
-func (t *tracker) renew(r *Resource, s Step) {
+func (t *tracker) refreshRelations(r *Resource, s Step) {
 	for _, known := range latest(r.uses) {
 		sameOperation := known.seen.Call.Operation == s.Call.Operation
 		switch {
@@ -62,7 +62,7 @@ func (t *tracker) renew(r *Resource, s Step) {
 
 // showsAllUses leaves out a partial update, and a resource that is being taken apart.
 func (e *Event) showsAllUses() bool {
-	return e.Action == cloud.Create || e.isLook() && e.State.Present() && e.State != cloud.Deleting
+	return e.Action == cloud.Create || e.isRead() && e.State.Present() && e.State != cloud.Deleting
 }
 
 func (t *tracker) refersTo(id *identity, r *Resource) bool {

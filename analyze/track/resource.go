@@ -74,7 +74,9 @@ func (r *Resource) canLearn(id *identity) bool {
 // learn returns a step's resource, with what the step says of its relations.
 func (t *tracker) learn(s Step) *Resource {
 	r := t.resource(s.key)
-	r.knownToClient = r.knownToClient || !s.ByProbe()
+	if !s.ByProbe() {
+		r.knownToClient = true
+	}
 	if r.canLearn(s.identity) {
 		t.identify(r, s.identity, s.Call.API)
 		if s.saysMoreThanItsKey() {
@@ -83,13 +85,14 @@ func (t *tracker) learn(s Step) *Resource {
 		t.relate(r, s)
 	}
 	if s.Answer == cloud.OK && s.Action != cloud.Delete && !s.State.Absent() {
-		t.renew(r, s)
+		t.refreshRelations(r, s)
 	}
 	return r
 }
 
 func (id *identity) saysMoreThanItsKey() bool {
-	return len(id.Aliases)+len(id.Uses)+len(id.UsedBy)+len(id.Holds)+len(id.Details)+len(id.Owner) > 0 || len(id.IDs) > 1 || !strings.HasPrefix(id.Key, id.Parent)
+	facts := len(id.Aliases) + len(id.Uses) + len(id.UsedBy) + len(id.Holds) + len(id.Details) + len(id.Owner)
+	return facts > 0 || len(id.IDs) > 1 || !strings.HasPrefix(id.Key, id.Parent)
 }
 
 func (t *tracker) identify(r *Resource, id *identity, api cloud.API) {
@@ -99,7 +102,8 @@ func (t *tracker) identify(r *Resource, id *identity, api cloud.API) {
 	}
 	r.api.Region = cmp.Or(r.api.Region, api.Region)
 	if r.parent == nil && id.Parent != "" {
-		if r.parent = t.keyed(id.Parent); id.Lock {
+		r.parent = t.keyed(id.Parent)
+		if id.Lock {
 			r.parent.locks = append(r.parent.locks, r)
 		} else {
 			r.parent.members = append(r.parent.members, r)
@@ -111,21 +115,6 @@ func (t *tracker) identify(r *Resource, id *identity, api cloud.API) {
 	for _, key := range id.Ends {
 		t.keyed(key).writtenBelow = true
 	}
-}
-
-// maxCandidates bounds the users and members that are weighed for one resource.
-const maxCandidates = 256
-
-func latest[T any](all []T) []T { return all[max(len(all)-maxCandidates, 0):] }
-
-// without returns a copy that lacks some values. It is nil if none is left.
-func without[T any](all []T, unwanted func(T) bool) (kept []T) {
-	for _, value := range all {
-		if !unwanted(value) {
-			kept = append(kept, value)
-		}
-	}
-	return kept
 }
 
 // maxDepth bounds a walk up through parents, which hostile input could make circular.
@@ -164,10 +153,10 @@ func (r *Resource) LastDestroy() *Destroy {
 	return r.destroys[len(r.destroys)-1]
 }
 
-// Container and OwnedBy return those resources if the run shows them, and else nil.
+// Container returns the parent if the run shows it, and else nil.
 func (r *Resource) Container() *Resource { return r.parent.ifKnown() }
 
-// OwnedBy returns the resource for which the service made this one.
+// OwnedBy returns the resource for which the service made this one, if the run shows it.
 func (r *Resource) OwnedBy() *Resource { return r.owner.ifKnown() }
 
 func (r *Resource) ifKnown() *Resource {
@@ -199,7 +188,8 @@ func (r *Resource) subject(depth int) cloud.Subject {
 		s.Details = nil
 		for _, id := range slices.Backward(r.identities) {
 			s.Details = append(s.Details, id.Details...)
-			s.IDs, s.Uses, s.Holds, s.Enables = union(s.IDs, id.IDs), union(s.Uses, id.Uses), union(s.Holds, id.Holds), union(s.Enables, id.Enables)
+			s.IDs, s.Uses = union(s.IDs, id.IDs), union(s.Uses, id.Uses)
+			s.Holds, s.Enables = union(s.Holds, id.Holds), union(s.Enables, id.Enables)
 			s.Kind, s.Parent, s.Owner = cmp.Or(s.Kind, id.Kind), cmp.Or(s.Parent, id.Parent), cmp.Or(s.Owner, id.Owner)
 			s.Description = cmp.Or(s.Description, id.Description)
 		}
@@ -211,13 +201,4 @@ func (r *Resource) subject(depth int) cloud.Subject {
 		s.OwnedBy = new(owner.subject(depth - 1))
 	}
 	return s
-}
-
-func union(a, b []string) []string {
-	for _, text := range b {
-		if !slices.Contains(a, text) {
-			a = append(slices.Clip(a), text)
-		}
-	}
-	return a
 }

@@ -2,6 +2,7 @@ package track
 
 import (
 	"hash/maphash"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,76 +11,6 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// An Event is a cloud.Event as it is kept: once, however often it recurs, since most of a run is polls that
-// say the same.
-type Event struct {
-	Action   cloud.Action
-	Answer   cloud.Answer
-	Progress cloud.Progress
-	State    cloud.State
-	Anomaly  cloud.Anomaly
-	Word     string
-	Problem  *cloud.Problem
-	*identity
-
-	links []link
-	polls symbol
-	// pollsOwnURL is set when polls is no more than the resource's URL.
-	pollsOwnURL bool
-	// listing is never nil.
-	listing *cloud.Listing
-}
-
-var noListing = new(cloud.Listing)
-
-// Cause is that of the event's problem. It is Rejected if there is no problem, or no event.
-func (e *Event) Cause() cloud.Cause {
-	if e == nil || e.Problem == nil {
-		return cloud.Rejected
-	}
-	return e.Problem.Cause
-}
-
-// Code is that of the event's problem, if there is one.
-func (e *Event) Code() string {
-	if e.Problem == nil {
-		return ""
-	}
-	return e.Problem.Code
-}
-
-// shows returns the state of the resource, which is unknown if there is no event.
-func (e *Event) shows() cloud.State {
-	if e == nil {
-		return cloud.Unknown
-	}
-	return e.State
-}
-
-// answered reports whether there is an event, and it drew that answer.
-func (e *Event) answered(answer cloud.Answer) bool { return e != nil && e.Answer == answer }
-
-// isUnreadable reports whether there is an event, and it is a success that shows nothing, as when its body is cut.
-func (e *Event) isUnreadable() bool {
-	return e.answered(cloud.OK) && e.Progress == cloud.NoProgress && e.State == cloud.Unknown
-}
-
-// isLook reports whether the event only looked at the resource.
-func (e *Event) isLook() bool { return e.Action == cloud.Read || e.Action == cloud.Listed }
-
-// An identity is what one event knows of a resource.
-type identity struct {
-	cloud.Resource
-	key symbol
-	// overflow marks the stand-in for those contents of a container that are not kept one by one.
-	overflow bool
-}
-
-type link struct {
-	key      symbol
-	byStatus bool
-}
-
 // A symbol stands for a string. 0 is the empty one.
 type symbol int32
 
@@ -87,11 +18,13 @@ type symbol int32
 // They are found by a 64-bit hash alone: a million collide in fewer than one run in ten million.
 type Table struct {
 	seed       maphash.Seed
-	buffer     encoder
 	labels     map[uint64]*verdict.Label
 	events     map[uint64]*Event
 	identities map[uint64]*identity
 	eventsOf   map[*verdict.Label][]*Event
+	// buffer and adding are reused from one exchange to the next.
+	buffer encoder
+	adding []*Event
 
 	symbols map[string]symbol
 	texts   []string
@@ -109,7 +42,7 @@ func NewTable() *Table {
 	return &Table{
 		seed:   maphash.MakeSeed(),
 		labels: map[uint64]*verdict.Label{}, events: map[uint64]*Event{}, identities: map[uint64]*identity{},
-		eventsOf: map[*verdict.Label][]*Event{}, symbols: map[string]symbol{"": 0}, texts: []string{""}, same: []symbol{0},
+		eventsOf: map[*verdict.Label][]*Event{}, symbols: map[string]symbol{}, texts: []string{""}, same: []symbol{0},
 		prefixLengths: map[string][]int{}, requestIDs: map[string]int32{}, contents: map[string]*contentCount{},
 	}
 }
@@ -119,48 +52,64 @@ const maxRequestIDs = 1 << 16
 
 // Add keeps what an exchange means, and returns its label.
 func (t *Table) Add(x *trace.Exchange, call cloud.Call) *verdict.Label {
-	events := make([]*Event, 0, min(len(call.Events), 16))
+	t.adding = t.adding[:0]
+	failed := false
 	for i := range call.Events {
 		e := &call.Events[i]
-		if e.Problem != nil && call.RequestID != "" {
-			if len(t.requestIDs) == maxRequestIDs {
-				clear(t.requestIDs)
-			}
-			t.requestIDs[strings.ToLower(strings.Clone(call.RequestID))], call.RequestID = int32(x.ID), ""
+		if e.Problem != nil {
+			failed = true
 		}
-		if !e.Resource.Content || !t.overflows(e) {
-			events = append(events, t.event(e))
+		if !t.overflows(e) {
+			t.adding = append(t.adding, t.event(e))
 			continue
 		}
 		if len(call.Events) == 1 {
 			call.Target = contentsName // or each item would have a label of its own
 		}
-		if stand := t.overflowEvent(e); stand != nil && !slices.Contains(events, stand) {
-			events = append(events, stand)
+		if standIn := t.overflowEvent(e); standIn != nil && !slices.Contains(t.adding, standIn) {
+			t.adding = append(t.adding, standIn)
 		}
 	}
-	label := verdict.Label{
-		API: call.API, Method: x.Request.Method, Host: x.Request.Host(), Operation: call.Operation, Target: call.Target, ResourceType: x.ResourceType,
-		Failure: x.Failure, Status: int16(x.Response.Status), Probe: x.Probe, Uncertain: x.Uncertain,
+	if failed {
+		t.noteRequestID(call.RequestID, x.ID)
 	}
+	return t.label(verdict.Label{
+		API: call.API, Operation: call.Operation, Target: call.Target,
+		Method: x.Request.Method, Host: x.Request.Host(), ResourceType: x.ResourceType,
+		Failure: x.Failure, Status: int16(x.Response.Status), Probe: x.Probe, Uncertain: x.Uncertain,
+	}, t.adding)
+}
+
+func (t *Table) noteRequestID(id string, exchange int) {
+	if id == "" {
+		return
+	}
+	if len(t.requestIDs) == maxRequestIDs {
+		clear(t.requestIDs)
+	}
+	t.requestIDs[strings.ToLower(strings.Clone(id))] = int32(exchange)
+}
+
+func (t *Table) label(l verdict.Label, events []*Event) *verdict.Label {
 	var hash maphash.Hash
 	hash.SetSeed(t.seed)
-	maphash.WriteComparable(&hash, label)
+	maphash.WriteComparable(&hash, l)
 	for _, e := range events {
 		maphash.WriteComparable(&hash, e)
 	}
-	known := t.labels[hash.Sum64()]
-	if known == nil {
-		known = t.newLabel(label)
-		t.labels[hash.Sum64()], t.eventsOf[known] = known, events
+	sum := hash.Sum64()
+	kept := t.labels[sum]
+	if kept == nil {
+		kept = t.copyLabel(l)
+		t.labels[sum], t.eventsOf[kept] = kept, slices.Clone(events)
 	}
-	return known
+	return kept
 }
 
-func (t *Table) newLabel(l verdict.Label) *verdict.Label {
-	for _, text := range []*string{&l.API.Service, &l.API.Version, &l.API.Region, &l.Method, &l.Host, &l.Operation, &l.ResourceType, (*string)(&l.Failure)} {
-		*text = t.shared(*text)
-	}
+func (t *Table) copyLabel(l verdict.Label) *verdict.Label {
+	l.API.Service, l.API.Version, l.API.Region = t.shared(l.API.Service), t.shared(l.API.Version), t.shared(l.API.Region)
+	l.Method, l.Host, l.Operation = t.shared(l.Method), t.shared(l.Host), t.shared(l.Operation)
+	l.ResourceType, l.Failure = t.shared(l.ResourceType), trace.Failure(t.shared(string(l.Failure)))
 	l.Target = strings.Clone(l.Target)
 	return &l
 }
@@ -174,21 +123,48 @@ func (t *Table) event(e *cloud.Event) *Event {
 	}
 	kept = &Event{
 		Action: e.Action, Answer: e.Answer, Progress: e.Progress, State: e.State, Anomaly: e.Anomaly,
-		Word: t.shared(e.Word), Problem: t.copyProblem(e.Problem), identity: id, listing: noListing,
-		polls: t.symbol(e.Polls), pollsOwnURL: e.Action == cloud.Read && !strings.Contains(e.Polls, "?"),
+		Word: t.shared(e.Word), Problem: t.copyProblem(e.Problem), identity: id,
+		polls: t.operationKey(e.Polls), pollsOwnURL: e.Action == cloud.Read && !strings.Contains(e.Polls, "?"),
 	}
 	for _, l := range e.Links {
-		kept.links = append(kept.links, link{t.symbol(l.Key), l.ByStatus})
+		kept.links = append(kept.links, link{t.operationKey(l.Key), l.ByStatus})
 	}
 	if e.Listing != nil {
-		l := *e.Listing
-		l.Collection, l.KeyPrefix, kept.listing = t.shared(l.Collection), strings.Clone(l.KeyPrefix), &l
-		if lengths := t.prefixLengths[l.Collection]; l.Complete && !slices.Contains(lengths, len(l.KeyPrefix)) {
-			t.prefixLengths[l.Collection] = append(lengths, len(l.KeyPrefix))
-		}
+		kept.listing = t.keepListing(*e.Listing)
 	}
 	t.events[sum] = kept
 	return kept
+}
+
+func (t *Table) keepListing(l cloud.Listing) *cloud.Listing {
+	l.Collection, l.KeyPrefix = t.shared(l.Collection), strings.Clone(l.KeyPrefix)
+	if lengths := t.prefixLengths[l.Collection]; !slices.Contains(lengths, len(l.KeyPrefix)) {
+		t.prefixLengths[l.Collection] = append(lengths, len(l.KeyPrefix))
+	}
+	return &l
+}
+
+// scopesOf yields the listings seen so far that would include the resource with that key.
+func (t *Table) scopesOf(key string, collections []string) iter.Seq[listingScope] {
+	return func(yield func(listingScope) bool) {
+		for _, collection := range collections {
+			for _, length := range t.prefixLengths[collection] {
+				if length > len(key) {
+					continue
+				}
+				if !yield(listingScope{collection, key[:length]}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *Table) operationKey(key string) operationKey {
+	if key == "" {
+		return 0
+	}
+	return operationKey(maphash.String(t.seed, key))
 }
 
 func (t *Table) identity(r *cloud.Resource) *identity {
@@ -209,6 +185,9 @@ func (t *Table) identity(r *cloud.Resource) *identity {
 
 // symbol copies a new string, which may be a slice of a whole body.
 func (t *Table) symbol(text string) symbol {
+	if text == "" {
+		return 0
+	}
 	s, known := t.symbols[text]
 	if !known {
 		s, text = symbol(len(t.texts)), strings.Clone(text)

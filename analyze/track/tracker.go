@@ -3,6 +3,7 @@
 package track
 
 import (
+	"slices"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -39,13 +40,13 @@ type tracker struct {
 	// resources is indexed by root symbol.
 	resources []*Resource
 	destroys  []*Destroy
-	// collisions holds, by id, the failed creates that the client's output ties to no destroy.
+	// collisions holds, by id, the failed creates that the client's output connects with no destroy.
 	collisions map[string]*Collision
 	// textSteps counts the steps that were made from the client's errors.
 	textSteps int
 
 	// operations maps a poll link to the delete that announced it last, if a delete did.
-	operations map[symbol]operationLink
+	operations map[operationKey]operationLink
 	// watchers holds the destroys that a listing could confirm.
 	watchers map[listingScope][]*Destroy
 	// lastListing is the number of the latest complete listing of each scope.
@@ -54,14 +55,16 @@ type tracker struct {
 	byKind map[kindInRegion][]*Destroy
 	// byClient holds the completed destroys of which only the client tells.
 	byClient []*Destroy
+	// withoutID counts the addresses that the client began to destroy, and gave no id for.
+	withoutID int
 	// byName holds the resources by the last part of their names, in lower case, once an error needs it.
 	byName map[string][]*Resource
 	// enablers holds, by what they enable, the destroys that took away access or a controller.
 	enablers map[string][]*Destroy
 	// lastDeploy is the latest call that may have created anything.
 	lastDeploy int
-	// lastUntied is the latest failed call that belongs to no address, and so could be why any destroy failed.
-	lastUntied Step
+	// lastUnmatched is the latest failed call that belongs to no address, and so could be why any destroy failed.
+	lastUnmatched Step
 }
 
 type operationLink struct {
@@ -76,42 +79,48 @@ type kindInRegion struct{ kind, region string }
 // Track follows a run whose calls are in order and have their labels from the table. It fills in the
 // result's times if only the client's output has any.
 func Track(table *Table, result *verdict.Result, breaks []int, program string) *Run {
+	run := &Run{Run: &result.Run, Program: program, Now: result.Duration}
+	run.HasTraffic = slices.ContainsFunc(result.Calls, func(call verdict.Call) bool { return !call.Probe })
 	t := &tracker{
-		run: &Run{Run: &result.Run, Program: program, Now: result.Duration}, table: table, calls: result.Calls, breaks: breaks,
-		operations: map[symbol]operationLink{}, watchers: map[listingScope][]*Destroy{},
-		lastListing: map[listingScope]int{}, byKind: map[kindInRegion][]*Destroy{}, enablers: map[string][]*Destroy{},
+		run: run, table: table, calls: result.Calls, breaks: breaks,
+		operations:  map[operationKey]operationLink{},
+		watchers:    map[listingScope][]*Destroy{},
+		lastListing: map[listingScope]int{},
+		byKind:      map[kindInRegion][]*Destroy{},
+		enablers:    map[string][]*Destroy{},
 	}
 	for i := range t.calls {
-		t.run.HasTraffic = t.run.HasTraffic || !t.calls[i].Probe
 		t.join(&t.calls[i])
 	}
-	t.run.Addresses, t.collisions = addressesOf(result, t.run.HasTraffic)
+	run.Addresses, t.collisions = addressesOf(result, run.HasTraffic)
 	if len(t.calls) > 0 {
-		t.run.Now = result.Duration
+		run.Now = result.Duration
 	}
 	t.bindAddresses()
 	t.foldContents()
+
+	// Each pass reads what the one before has settled for all destroys.
 	for _, d := range t.destroys {
 		d.conclude()
 		t.indexEnabler(d)
-		if kind := (kindInRegion{d.Target.Kind, d.API.Region}); d.Attempts == nil && d.Client.Completed && !d.Unsent {
-			t.byKind[kind], t.byClient = append(t.byKind[kind], d), append(t.byClient, d)
-		}
+		t.indexClientOnly(d)
 	}
 	for _, d := range t.destroys {
-		if d.Obstruction = t.obstructionOf(d); d.Obstruction == nil {
-			continue
-		}
-		for _, b := range d.Obstruction.Blockers {
-			if b.Destroy != nil {
-				b.Destroy.Obstructs = append(b.Destroy.Obstructs, d)
-			}
-		}
+		t.findObstruction(d)
 	}
 	for _, d := range t.destroys {
 		t.classify(d)
 		d.showProbedBlockers()
 	}
-	t.run.Destroys = t.destroys
-	return t.run
+	run.Destroys = t.destroys
+	return run
+}
+
+// indexClientOnly notes a completed destroy of which only the client tells.
+func (t *tracker) indexClientOnly(d *Destroy) {
+	if d.Attempts == nil && d.Client.Completed && !d.Unsent {
+		kind := kindInRegion{d.Target.Kind, d.API.Region}
+		t.byKind[kind] = append(t.byKind[kind], d)
+		t.byClient = append(t.byClient, d)
+	}
 }
