@@ -146,14 +146,15 @@ func withoutSecretPaths(text string, signedIn bool) string {
 		at = until(text, start, delimiter)
 		address, _, _ := strings.Cut(strings.TrimRight(text[start:at], `.,;:)]\`), "?")
 		host, path, _ := trace.SplitURL("https" + address)
-		if _, kind := all.Host(host); kind != cloud.OtherHost || path == "" || isID(path) || docLinkLength(text[start+len("://"):]) > 0 {
+		if _, kind := all.Host(host); kind != cloud.OtherHost || docLinkLength(text[start+len("://"):]) > 0 {
 			continue
 		}
 		l := layoutOf(&trace.Exchange{Request: trace.Request{Method: http.MethodGet, URL: "https" + address}})
 		l.release()
 		if l.UnknownAPI && anyof.HasSuffix(text[:start], "http", "https") {
 			called := signedIn || followsMethod(text[:start])
-			s.replace(start+len(address)-len(path), start+len(address), unknownPath(path, called, func(id string) string { return tagged(id, processKey()) }))
+			origin, path := unknownAddress(address[:len(address)-len(path)], path, called, func(id string) string { return tagged(id, processKey()) })
+			s.replace(start, start+len(address), origin+path)
 		}
 	}
 }

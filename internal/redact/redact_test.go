@@ -240,6 +240,8 @@ func TestURLs(t *testing.T) {
 		arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=x&empty=": arm + "/a?api-version=1&$filter=name+eq+'a'&$skiptoken=#&empty=",
 		"https://a.blob.core.windows.net/c?restype=container&sig=x":      "https://a.blob.core.windows.net/c?restype=container&sig=#",
 		"https://b.s3.amazonaws.com/?policy":                             "https://b.s3.amazonaws.com/?policy",
+		"https://eo4k2j9x7q1m8zp.m.hooks.example/":                       "https://##.m.hooks.example/",
+		"https://vault01-eu-central-1.internal.example/v1":               "https://vault01-eu-central-1.internal.example/v1",
 		"https://h/a?x1y2z3":                                             "https://h/a?##",
 		"https://h/keys/" + accessKey:                                    "https://h/keys/##",
 		"https://b.s3.amazonaws.com/k?X-Amz-Credential=K%2F20260302%2Feu-west-1%2Fs3%2Faws4_request&X-Amz-Signature=x": "https://b.s3.amazonaws.com/k?X-Amz-Credential=#%2F20260302%2Feu-west-1%2Fs3%2Faws4_request&X-Amz-Signature=#",

@@ -22,12 +22,14 @@ type StandIns struct {
 	identifiers, fieldNames, mapKeys, termValues, agents cache
 	// types are the resource types of the run's addresses.
 	types map[string]bool
+	// codes are the error codes and states that have an unknown word.
+	codes map[string]struct{}
 }
 
 // NewStandIns returns stand-ins for one report. With keepNames, identifiers stay as they are, and only
 // messages lose their unknown words.
 func NewStandIns(keepNames bool) *StandIns {
-	s := &StandIns{redactor: New(Default), renamer: newRenamer(keepNames), types: map[string]bool{}}
+	s := &StandIns{redactor: New(Default), renamer: newRenamer(keepNames), types: map[string]bool{}, codes: map[string]struct{}{}}
 	s.fix = s.addFixed
 	return s
 }
@@ -165,14 +167,27 @@ func (s *StandIns) term(text string) string {
 	return s.rename(text, true)
 }
 
-// errorCode trusts a cloud with one word.
+// errorCode keeps the known words of a code. Only a model vouches for others, since users make codes of their own.
 func (s *StandIns) errorCode(text string) string {
 	if !words.Term(text) && (s.UnknownAPI || !has(text[1:], upper|joiner)) || has(text, delimiter) || longestNumber(text) > 8 || strings.Contains(text, "@") {
 		s.hasMessage = true
 		return s.message(text)
 	}
-	s.learnTerms(text)
-	return text
+	if s.Model != nil {
+		s.learnTerms(text)
+		return text
+	}
+	return s.learnCode(text)
+}
+
+// learnCode lets messages show a code as it is shown here.
+func (s *StandIns) learnCode(text string) string {
+	if words.Term(text) {
+		s.learnTerms(text)
+		return text
+	}
+	insert(s.codes, text)
+	return s.unknownWords(text)
 }
 
 // requestID keeps an id unless the client has put a word of its own in it.

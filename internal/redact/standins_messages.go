@@ -137,7 +137,10 @@ func (s *StandIns) word(word, raw string) string {
 		switch token := word[start:end]; {
 		case s.isName(token):
 			out.replace(start, end, s.rename(token, false))
-		case !s.isHarmless(token):
+		case s.isHarmless(token):
+		case contains(s.codes, token):
+			out.replace(start, end, s.unknownWords(token))
+		default:
 			out.replace(start, end, trace.Mask)
 		}
 	}
@@ -236,14 +239,19 @@ func isRequestID(id string) bool {
 // learnCall notes the names that analysis reads in a message, and the words that it takes for the cloud's.
 func (s *StandIns) learnCall(call cloud.Call) {
 	known := call.API.Cloud != all.Fallback().Name
-	learnTerm := func(text string) {
-		if !has(text, delimiter) && longestNumber(text) <= 8 && (words.Term(text) || known && consistsOf(text, letter) && has(text[1:], upper)) {
-			s.learnTerms(text)
+	isTerm := func(text string) bool {
+		return !has(text, delimiter) && longestNumber(text) <= 8 && (words.Term(text) || known && consistsOf(text, letter) && has(text[1:], upper))
+	}
+	learnCode := func(text string) {
+		if isTerm(text) {
+			s.learnCode(text)
 		}
 	}
 	if known {
 		for term := range strings.FieldsSeq(call.Operation + " " + call.API.Service + " " + call.API.Region) {
-			learnTerm(term)
+			if isTerm(term) {
+				s.learnTerms(term)
+			}
 		}
 	}
 	if isRequestID(call.RequestID) {
@@ -253,7 +261,7 @@ func (s *StandIns) learnCall(call cloud.Call) {
 		if e.Action == cloud.Listed {
 			continue
 		}
-		learnTerm(e.Word)
+		learnCode(e.Word)
 		for _, id := range e.Resource.IDs {
 			s.identifier(id)
 		}
@@ -264,7 +272,7 @@ func (s *StandIns) learnCall(call cloud.Call) {
 		if e.Problem == nil {
 			continue
 		}
-		learnTerm(e.Problem.Code)
+		learnCode(e.Problem.Code)
 		for _, blocker := range e.Problem.Blockers {
 			s.learnUnknown(blocker.Name)
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/redact/words"
 )
 
 // statedSecret finds the value if the piece begins IDENTIFIED BY 'x' or "PIN is 1234", which need not look like a password.
@@ -12,6 +13,8 @@ func (h *hintReader) statedSecret(start, end int) (from, to int) {
 	case strings.EqualFold(name, "identified") && (hasPrefixFold(rest, " by '") || hasPrefixFold(rest, ` by "`)) && name == strings.ToUpper(name):
 		from = end + len(" by '")
 		to = closingQuote(h.text, from, h.text[from-1:from])
+	case hasSuffixFold(name, "passphrase"), hasSuffixFold(name, "password"):
+		from, to = passphraseAfter(h.text, end)
 	case name == "PIN", name == "OTP", strings.EqualFold(name, "passcode"):
 		for _, link := range [...]string{" is ", ": ", "=", " "} {
 			if from = end + len(link); strings.HasPrefix(rest, link) {
@@ -24,6 +27,45 @@ func (h *hintReader) statedSecret(start, end int) (from, to int) {
 		return 0, 0
 	}
 	return from, to
+}
+
+// passphraseAfter finds the plain words that follow a password's label, as far as the last one that no error
+// would use.
+func passphraseAfter(text string, label int) (from, to int) {
+	const longest = 128
+	for _, link := range [...]string{" is ", " was ", ": ", "=", " "} {
+		if strings.HasPrefix(text[label:], link) {
+			from = label + len(link)
+			break
+		}
+	}
+	if from == 0 {
+		return 0, 0
+	}
+	// Without a sign or a verb, only the next word can be the password.
+	several := from > label+1 || text[label] == '='
+	ordinary := 0
+	for start := from; start < min(len(text), from+longest) && ordinary < 2; {
+		end := span(text, start, letter|joiner)
+		if end == start || end < len(text) && !endsWord(text[end:]) {
+			break
+		}
+		if word := text[start:end]; words.Phrase(word) {
+			ordinary++
+		} else if !isMasked(word) {
+			to, ordinary = end, 0
+		}
+		if !several || !strings.HasPrefix(text[end:], " ") {
+			break
+		}
+		start = end + 1
+	}
+	return from, to
+}
+
+// endsWord tells the end of a word in a sentence from the middle of an id or of an assignment.
+func endsWord(rest string) bool {
+	return is(rest[0], delimiter) || strings.IndexByte(".,;)", rest[0]) >= 0 && (len(rest) == 1 || is(rest[1], delimiter))
 }
 
 // isLicenceKey matches four or more equal groups of capitals and digits, as in 7QK3-M2XW-P4TB-6NDE.

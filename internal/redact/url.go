@@ -33,9 +33,16 @@ func (m *masker) url(url string) string {
 	rest, fragment, hasFragment := strings.Cut(url, "#")
 	address, query, hasQuery := strings.Cut(rest, "?")
 	host, path, _ := trace.SplitURL(address)
+	origin, cleanPath := address[:len(address)-len(path)], path
+	if m.UnknownAPI || !m.isOwnHost(host) {
+		origin, cleanPath = unknownAddress(origin, path, m.signedIn, m.memory.tag)
+	}
+	if m.inRequest {
+		cleanPath = rewriteSegments(cleanPath, m.segment)
+	}
 	cleanAddress := address
-	if cleanPath := m.path(path, m.UnknownAPI || !m.isOwnHost(host)); cleanPath != path {
-		cleanAddress = address[:len(address)-len(path)] + cleanPath
+	if cleanPath != path || !strings.HasPrefix(address, origin) {
+		cleanAddress = origin + cleanPath
 	}
 	cleanAddress = commonIdentifier(cleanAddress)
 	cleanQuery := rewritePairs(query, m.Model == nil, m.queryValue)
@@ -51,23 +58,39 @@ func (m *masker) url(url string) string {
 	return cleanAddress
 }
 
-func (m *masker) path(path string, unknown bool) string {
-	if unknown && !isID(path) {
-		path = unknownPath(path, m.signedIn, m.memory.tag)
-	}
-	if !m.inRequest {
-		return path
-	}
-	return rewriteSegments(path, func(segment string) string {
-		if m.Model != nil {
-			if name := m.Model.PathField(segment); name != "" && !isMasked(segment) {
-				if role := m.roleOf("", name); role == cloud.Secret || role == cloud.SecretID {
-					return m.memory.tag(segment)
-				}
+// segment redacts a part of the request's path.
+func (m *masker) segment(segment string) string {
+	if m.Model != nil {
+		if name := m.Model.PathField(segment); name != "" && !isMasked(segment) {
+			if role := m.enter(m.root(ordinary), name).role; role == cloud.Secret || role == cloud.SecretID {
+				return m.memory.tag(segment)
 			}
 		}
-		return m.noteID(segment)
-	})
+	}
+	return m.noteID(segment)
+}
+
+// unknownAddress tags what can be the credential in the address of an API that we do not know.
+func unknownAddress(origin, path string, signedIn bool, tag func(id string) string) (string, string) {
+	if !isID(path) {
+		path = unknownPath(path, signedIn, tag)
+	}
+	if signedIn {
+		return origin, path
+	}
+	// A webhook can have a host of its own.
+	s := splicer{text: origin}
+	for start, end := nextToken(origin, 0); start < end; start, end = nextToken(origin, end) {
+		if label := origin[start:end]; strings.Count(origin[end:], ".") >= 2 && isGeneratedLabel(label) {
+			s.replace(start, end, tag(label))
+		}
+	}
+	return s.result(), path
+}
+
+func isGeneratedLabel(label string) bool {
+	run := longestRun(label)
+	return isGUID(label) || len(run) >= 12 && (isOneCaseNoise(run) || isMixedCaseNoise(run))
 }
 
 // unknownPath tags the ids in a path of an API that we do not know, since an id can be the credential. It is not
