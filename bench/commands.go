@@ -22,8 +22,6 @@ import (
 type cost struct {
 	seconds, cpuSeconds float64
 	megabytes           int64
-	// cpu is the seconds of user and system time.
-	cpu float64
 }
 
 func (c cost) String() string {
@@ -41,7 +39,8 @@ func command(args ...string) *exec.Cmd {
 }
 
 func costOf(cmd *exec.Cmd, elapsed time.Duration) cost {
-	return cost{elapsed.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}
+	state := cmd.ProcessState
+	return cost{elapsed.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
 }
 
 // run times a command. Its output goes to a pipe, because grep stops early when it writes to /dev/null.

@@ -23,6 +23,7 @@ var (
 	size   = flag.Float64("size", 1, "multiply the size of each input, and the length of each load, by this")
 	rounds = flag.Int("rounds", 3, "how many times to measure; the median counts")
 	only   = flag.String("only", "", "in shapes, only the shapes and formats whose names contain this")
+	other  = flag.String("binary", "", "measure this `program`, such as an older release, and not a build of this folder")
 
 	binary string
 	keep   bool
@@ -37,10 +38,14 @@ func main() {
 	}
 	*dir = must(filepath.Abs(*dir))
 	check(os.MkdirAll(*dir, 0o755))
-	binary = inDir("deletetrace")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/deletetrace")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	check(build.Run())
+	if *other != "" {
+		binary = must(filepath.Abs(*other))
+	} else {
+		binary = inDir("deletetrace")
+		build := exec.Command("go", "build", "-o", binary, "./cmd/deletetrace")
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		check(build.Run())
+	}
 
 	if !slices.Equal(flag.Args(), []string{"shapes"}) {
 		header("Work", "deletetrace", "Peer", "Ratio", "Goal")
