@@ -20,7 +20,7 @@ type errorCase struct {
 	want []string
 }
 
-func errorCases(t *testing.T) (cases []errorCase) {
+func errorCases(t testing.TB) (cases []errorCase) {
 	files, _ := filepath.Glob("testdata/errors/*.txt")
 	for _, file := range files {
 		content, err := os.ReadFile(file)

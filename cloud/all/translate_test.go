@@ -22,21 +22,27 @@ const (
 	uuid      = "0a1b2c3d-0000-4000-8000-000000000001"
 )
 
-// translate takes "METHOD URL [BODY] -> STATUS [BODY]", and checks that redaction keeps all that the call shows.
-func translate(t *testing.T, line string) cloud.Call {
-	t.Helper()
+// exchange takes "METHOD URL [BODY] -> STATUS [BODY]".
+func exchange(line string) *trace.Exchange {
 	sent, got, _ := strings.Cut(line, " -> ")
 	request := append(strings.SplitN(sent, " ", 3), "")
 	status, body, _ := strings.Cut(got, " ")
 	x := &trace.Exchange{Request: trace.Request{Method: request[0], URL: request[1], Body: trace.NewBody(request[2])}}
 	x.Response.Status, _ = strconv.Atoi(status)
 	x.Response.Body, x.Response.Header = trace.NewBody(body), trace.Header{{Name: "X-Request-Id", Value: uuid}}
+	return x
+}
+
+// translate checks that redaction keeps all that the call shows.
+func translate(t *testing.T, line string) cloud.Call {
+	t.Helper()
+	x := exchange(line)
 	call := all.Translate(x)
 	if redacted := all.Translate(redact.New(redact.Default).Exchange(x).Trace()); !reflect.DeepEqual(call, redacted) {
-		t.Errorf("redaction changes %s:\n%+v %+v\n%+v %+v", sent, call.Events, problemOf(call), redacted.Events, problemOf(redacted))
+		t.Errorf("redaction changes %s:\n%+v %+v\n%+v %+v", line, call.Events, problemOf(call), redacted.Events, problemOf(redacted))
 	}
 	if call.RequestID != uuid || len(call.Events) == 0 {
-		t.Fatalf("%s gives %+v", sent, call)
+		t.Fatalf("%s gives %+v", line, call)
 	}
 	return call
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -69,18 +70,18 @@ func removedPolicies(x *trace.Exchange, e cloud.Event, target id) (events []clou
 }
 
 var (
-	principalInMessage = errtext.Pattern(`(?i)(?:object id '|oid=)([0-9a-f-]{36})`)
-	vaultInMessage     = errtext.Pattern(`on key vault '([\w-]+)`)
+	principalInMessage = lazy.Compile(`(?i)(?:object id '|oid=)([0-9a-f-]{36})`)
+	vaultInMessage     = lazy.Compile(`on key vault '([\w-]+)`)
 )
 
 // needs returns the rights that a denied call may have lacked. host is a data plane's, if it went to one.
 func needs(problem *cloud.Problem, target id, host string) []string {
-	principal := cmp.Or(errtext.Find(principalInMessage, problem.Message), someone)
+	principal := cmp.Or(principalInMessage.Find(problem.Message), someone)
 	scopes := target.lineage()
 	if path := mentioned().FindString(problem.Message); strings.HasPrefix(path, "/") {
 		scopes = parseID(httpapi.CleanPath(path)).lineage()
 	}
-	if name, _, _ := strings.Cut(cmp.Or(host, errtext.Find(vaultInMessage, problem.Message)), "."); name != "" {
+	if name, _, _ := strings.Cut(cmp.Or(host, vaultInMessage.Find(problem.Message)), "."); name != "" {
 		scopes = append(scopes, name)
 	}
 	keys := make([]string, len(scopes))

@@ -11,26 +11,27 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
 var (
 	// ownWords are in errors of no other cloud.
-	ownWords = errtext.Pattern(`(?i)/subscriptions/[^/ ]+/(?:resourceGroups|providers|operationresults)/|autorest|Client#\w+: |management\.azure\.com|graph\.microsoft\.com|` +
+	ownWords = lazy.Compile(`(?i)/subscriptions/[^/ ]+/(?:resourceGroups|providers|operationresults)/|autorest|Client#\w+: |management\.azure\.com|graph\.microsoft\.com|` +
 		`\.vault\.azure\.net|\.core\.windows\.net|\(Subscription:|Resource Group(?: Name:)? "|the Azure API|polling after \w+:|RESPONSE \d+: \d+|\bMicrosoft\.[A-Z]\w+/\w+/|ResourceGroupDeletion|ErrorCode=\w+, ErrorMessage=|` +
 		`unexpected status \d+ (?:\([^)]*\) )?with (?:error|response|OData|\w+: )|Long running operation|Code="\w+" Message="`)
 
-	autorest  = errtext.Pattern(`Code="(?P<code>[^"]*)"(?: Message="(?P<message>.*?)(?:"(?: Target="[^"]*")?(?:(?P<rest> (?:Details|InnerError|AdditionalInfo)=.*)|[^"]*$)|$))?`)
-	sdkError  = errtext.Pattern(`unexpected status \d+ (?:\([^)]*\) )?with (?:(?:OData )?error: (?:(?P<code>[\w.]+): )?|(?P<code>[A-Z]\w+): )(?P<message>.*)`)
-	sdkPoll   = errtext.Pattern(`Status: "(?P<status>[^"]*)" Code: "(?P<code>[^"]*)" Message: "(?P<message>.*?)(?:" Activity Id|$)`)
-	storage   = errtext.Pattern(`ErrorCode=(?P<code>\w+), ErrorMessage=(?P<message>.*)`)
-	azcore    = errtext.Pattern(`ERROR CODE: (?P<code>[\w.]+)`)
-	cliError  = errtext.Pattern(`(?:^|: )\((?P<code>[A-Z]\w+)\) (?P<message>.*?)(?: Code: |$)`)
-	cliStatus = errtext.Pattern(`Operation (?:failed with status:|returned an invalid status(?: code)?) '(?P<code>[\w ]+)'`)
+	autorest  = lazy.Compile(`Code="(?P<code>[^"]*)"(?: Message="(?P<message>.*?)(?:"(?: Target="[^"]*")?(?:(?P<rest> (?:Details|InnerError|AdditionalInfo)=.*)|[^"]*$)|$))?`)
+	sdkError  = lazy.Compile(`unexpected status \d+ (?:\([^)]*\) )?with (?:(?:OData )?error: (?:(?P<code>[\w.]+): )?|(?P<code>[A-Z]\w+): )(?P<message>.*)`)
+	sdkPoll   = lazy.Compile(`Status: "(?P<status>[^"]*)" Code: "(?P<code>[^"]*)" Message: "(?P<message>.*?)(?:" Activity Id|$)`)
+	storage   = lazy.Compile(`ErrorCode=(?P<code>\w+), ErrorMessage=(?P<message>.*)`)
+	azcore    = lazy.Compile(`ERROR CODE: (?P<code>[\w.]+)`)
+	cliError  = lazy.Compile(`(?:^|: )\((?P<code>[A-Z]\w+)\) (?P<message>.*?)(?: Code: |$)`)
+	cliStatus = lazy.Compile(`Operation (?:failed with status:|returned an invalid status(?: code)?) '(?P<code>[\w ]+)'`)
 
-	operation = errtext.Pattern(`Client#(\w+): |performing (\w+): |polling after (\w+): `)
+	operation = lazy.Compile(`Client#(\w+): |performing (\w+): |polling after (\w+): `)
 	// pollFailed matches how the clients say that it was the operation that failed, and not the request.
-	pollFailed = errtext.Pattern(`polling failed|Long running operation (?:terminated|failed)|Operation failed with status|^(?i:(?:error )?waiting for )[^#]*: Code="|StatusCode=200|RESPONSE 20\d`)
+	pollFailed = lazy.Compile(`polling failed|Long running operation (?:terminated|failed)|Operation failed with status|^(?i:(?:error )?waiting for )[^#]*: Code="|StatusCode=200|RESPONSE 20\d`)
 )
 
 // ReadError is Cloud.ReadError.
@@ -41,7 +42,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 		return cloud.Failure{}, false
 	}
 	readReasons(t)
-	if name := errtext.Find(operation, t.Flat); name != "" {
+	if name := operation.Find(t.Flat); name != "" {
 		t.Method = methodOf(name)
 		t.Called(errtext.ActionOf(t.Method))
 	}
@@ -93,7 +94,7 @@ func methodOf(operation string) string {
 
 // readReasons takes the service's error from whichever client's grammar quotes it.
 func readReasons(t *errtext.Text) {
-	if quoted := errtext.Groups(autorest, t.Flat); quoted != nil {
+	if quoted := autorest.Groups(t.Flat); quoted != nil {
 		_, inner, _ := strings.Cut(quoted["rest"], "=")
 		if !strings.HasPrefix(quoted["rest"], " AdditionalInfo") && !t.Body.Exists() {
 			t.Body = gjson.Parse(inner)
@@ -106,8 +107,8 @@ func readReasons(t *errtext.Text) {
 	}
 	t.Body = gjson.Result{}
 	for _, quoted := range []map[string]string{
-		errtext.Groups(sdkPoll, t.Flat), errtext.Groups(sdkError, t.Flat), errtext.Groups(azcore, t.Flat), errtext.Groups(storage, t.Flat),
-		errtext.Groups(cliError, t.Flat), errtext.Groups(cliStatus, t.Flat),
+		sdkPoll.Groups(t.Flat), sdkError.Groups(t.Flat), azcore.Groups(t.Flat), storage.Groups(t.Flat),
+		cliError.Groups(t.Flat), cliStatus.Groups(t.Flat),
 	} {
 		if quoted != nil {
 			t.Says(cmp.Or(quoted["code"], quoted["status"]), errtext.Before(quoted["message"], " RequestId:"))
@@ -117,11 +118,11 @@ func readReasons(t *errtext.Text) {
 }
 
 var (
-	quotedID       = errtext.Pattern(`"(/(?:subscriptions|providers)/[^"]+)"`)
-	ownScope       = errtext.Pattern(`(?:^The|' over) scope '(/[^']+)'`)
-	subscriptionID = errtext.Pattern(`/subscriptions/([^/ ]+)/`)
-	nameInMessage  = errtext.Pattern(`(?i)^(subnet|network security group|route table|public ip address|network interface|nat gateway|disk|server farm) '?([^\s']+)'? (?:is|can)`)
-	nameInCommand  = errtext.Pattern(` (?:--name|-n|--ids)[ =]["']?([^\s"']+)`)
+	quotedID       = lazy.Compile(`"(/(?:subscriptions|providers)/[^"]+)"`)
+	ownScope       = lazy.Compile(`(?:^The|' over) scope '(/[^']+)'`)
+	subscriptionID = lazy.Compile(`/subscriptions/([^/ ]+)/`)
+	nameInMessage  = lazy.Compile(`(?i)^(subnet|network security group|route table|public ip address|network interface|nat gateway|disk|server farm) '?([^\s']+)'? (?:is|can)`)
+	nameInCommand  = lazy.Compile(` (?:--name|-n|--ids)[ =]["']?([^\s"']+)`)
 )
 
 // subjectOf returns the resource that the client was at. Where the text does not show its type, the id has only
@@ -132,15 +133,15 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 	if strings.Contains(t.Flat, "ResourceGroupDeletion") && parts.name+parts.group == "" {
 		t.NameFromMessage()
 	}
-	noun, name := t.Noun, cmp.Or(t.Name, parts.name, errtext.Find(nameInCommand, t.Command))
+	noun, name := t.Noun, cmp.Or(t.Name, parts.name, nameInCommand.Find(t.Command))
 	if match := nameInMessage().FindStringSubmatch(message); match != nil && (name == "" || t.Type != "") {
 		noun, name = match[1], match[2]
 	}
 	group := "/subscriptions/" + cmp.Or(parts.subscription, trace.UnknownID) + "/resourceGroups/" + cmp.Or(parts.group, trace.UnknownID)
 
-	given := []string{text.ID, errtext.Find(quotedID, t.Head), name, pathEndingIn(message, noun, name)}
+	given := []string{text.ID, quotedID.Find(t.Head), name, pathEndingIn(message, noun, name)}
 	// A denial can be about a wider scope than the resource.
-	if scope := errtext.Find(ownScope, message); name == "" || strings.HasPrefix(message, "The scope") || strings.HasSuffix(scope, "/"+name) {
+	if scope := ownScope.Find(message); name == "" || strings.HasPrefix(message, "The scope") || strings.HasSuffix(scope, "/"+name) {
 		given = append(given, scope)
 	}
 	if t.URL != "" && !isOperationURL(t.URL) {
@@ -151,7 +152,7 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 	}
 	if strings.EqualFold(noun, "Resource Group") && parts.name == "" || strings.HasPrefix(t.Command, "az group ") {
 		if name = cmp.Or(name, parts.group); name != "" {
-			subscription := cmp.Or(parts.subscription, errtext.Find(subscriptionID, t.Flat), trace.UnknownID)
+			subscription := cmp.Or(parts.subscription, subscriptionID.Find(t.Flat), trace.UnknownID)
 			given = append(given, "/subscriptions/"+subscription+"/resourceGroups/"+name)
 		}
 	}
@@ -205,7 +206,7 @@ func pathEndingIn(message, noun, name string) string {
 	return ""
 }
 
-var listedID = errtext.Pattern("`(/subscriptions/[^`]+)`")
+var listedID = lazy.Compile("`(/subscriptions/[^`]+)`")
 
 // leftovers reads azurerm's own check that a group is empty. Names in its list can hold spaces.
 func leftovers(text string) *cloud.Problem {

@@ -7,6 +7,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -79,7 +80,7 @@ var labelTypes = map[string]string{
 	"Agent Pool": "agentPools",
 }
 
-var label = errtext.Pattern(`(?:\(|" (?:/ )?)((?:[A-Za-z]+ ?)+?):? "([^"]*)"`)
+var label = lazy.Compile(`(?:\(|" (?:/ )?)((?:[A-Za-z]+ ?)+?):? "([^"]*)"`)
 
 // spelled is an id as azurerm words it: `(Subscription: "s" Resource Group Name: "g" Subnet Name: "n")`, or in the
 // older way, innermost first: `(Name "n" / Resource Group "g")`.

@@ -1,13 +1,13 @@
 package azure
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // maxMentions bounds how many blockers are kept.
@@ -46,19 +46,19 @@ func explain(e *cloud.Event, reasons []httpapi.Reason, target id, host string) {
 
 // bareNames are the messages that name a blocker without its id, with its type where they tell that.
 var bareNames = []struct {
-	pattern func() *regexp.Regexp
+	pattern lazy.Regexp
 	kind    string
 }{
-	{errtext.Pattern(`not allowed on VM '([^']+)' since the VM is marked for deletion`), "microsoft.compute/virtualmachines"},
-	{errtext.Pattern(`because it has web app\(s\) (\S+) assigned`), "microsoft.web/sites"},
-	{errtext.Pattern(`since it is referenced by ([\w,-]+)\.`), ""},
+	{lazy.Compile(`not allowed on VM '([^']+)' since the VM is marked for deletion`), "microsoft.compute/virtualmachines"},
+	{lazy.Compile(`because it has web app\(s\) (\S+) assigned`), "microsoft.web/sites"},
+	{lazy.Compile(`since it is referenced by ([\w,-]+)\.`), ""},
 }
 
 // namedBare returns such blockers, which are taken to lie in the target's group.
 func namedBare(text string, target id) (found []cloud.Mention) {
 	group, _, _ := strings.Cut(target.key, "/providers/")
 	for _, bare := range bareNames {
-		for name := range strings.SplitSeq(errtext.Find(bare.pattern, text), ",") {
+		for name := range strings.SplitSeq(bare.pattern.Find(text), ",") {
 			mention, key := cloud.Mention{Name: name}, group+"/providers/"+bare.kind+"/"+strings.ToLower(name)
 			if bare.kind != "" && strings.Contains(group, "/resourcegroups/") {
 				mention.Keys = []string{key}
@@ -72,7 +72,7 @@ func namedBare(text string, target id) (found []cloud.Mention) {
 }
 
 // mentioned matches whole ids, and the quoted ones that start at the namespace.
-var mentioned = errtext.Pattern(`(?i)/subscriptions/[^\s'",;<>\\\]\)` + "`" + `]+|['\s,]Microsoft\.\w+/[^\s'",;<>\\\]\)]+`)
+var mentioned = lazy.Compile(`(?i)/subscriptions/[^\s'",;<>\\\]\)` + "`" + `]+|['\s,]Microsoft\.\w+/[^\s'",;<>\\\]\)]+`)
 
 // mentions returns the resources that a text names. The target and its containers are left out, except
 // as locked scopes.
@@ -136,7 +136,7 @@ func interfaceOwner(named id) string {
 // isManaged recognises what a service keeps in a customer's network for one of its own resources.
 func isManaged(named, target id) bool {
 	// A subscription that someone masked by hand may well be the same.
-	theirs, ours := errtext.Find(subscriptionID, named.key), errtext.Find(subscriptionID, target.key)
+	theirs, ours := subscriptionID.Find(named.key), subscriptionID.Find(target.key)
 	otherSubscription := theirs != ours && errtext.IsUUID(theirs) && errtext.IsUUID(ours)
 	return otherSubscription || strings.Contains(named.key, "|") || strings.Contains(named.key, "/resourcegroups/mc_") ||
 		named.is("serviceAssociationLinks") || named.is("resourceNavigationLinks") || strings.Contains(named.key, "/networkprofiles/")

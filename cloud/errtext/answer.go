@@ -11,34 +11,35 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 var (
-	request = Pattern(`\b(DELETE|Delete|GET|Get|PUT|Put|POST|Post|PATCH|Patch|HEAD|Head):? (?:API call to |request to )?"?(https?://[^\s"\]]*[^\s":,\]])|\b(DELETE|GET|PUT|POST|PATCH) (?:request to )?(/[^\s"\]]*[^\s":,\]])`)
-	status  = Pattern(`(?i)\b(?:status ?_?(?:code)?"? ?[:=]? ?\(?"?|(?:response|http(?:/[\d.]+)?|(?:http)?error|code|got|returned|received)(?: code)? ?[:=]? ?[(\['"]?)([2-5]\d\d)(?:[^\w.-]|\. |\.?$)|` +
+	request = lazy.Compile(`\b(DELETE|Delete|GET|Get|PUT|Put|POST|Post|PATCH|Patch|HEAD|Head):? (?:API call to |request to )?"?(https?://[^\s"\]]*[^\s":,\]])|\b(DELETE|GET|PUT|POST|PATCH) (?:request to )?(/[^\s"\]]*[^\s":,\]])`)
+	status  = lazy.Compile(`(?i)\b(?:status ?_?(?:code)?"? ?[:=]? ?\(?"?|(?:response|http(?:/[\d.]+)?|(?:http)?error|code|got|returned|received)(?: code)? ?[:=]? ?[(\['"]?)([2-5]\d\d)(?:[^\w.-]|\. |\.?$)|` +
 		`\b([45]\d\d)[ -]\(?(?:bad |notauth|incorrectstate|unauth|forbid|not |method |conflict|gone|precond|unproc|locked|failed |too many|internal |service un|gateway |client error|server error)|` +
 		`(?:https?://\S+ |\]\[|^|: \[?) ?([45]\d\d)(?:[ :\]]|$)`)
-	requestID = Pattern(`(?i)\brequest[ _-]?id"? ?[:=] ?(?:\[ ?)?["']?([\w-]{8,})`)
+	requestID = lazy.Compile(`(?i)\brequest[ _-]?id"? ?[:=] ?(?:\[ ?)?["']?([\w-]{8,})`)
 	// labelled matches a code and a message that are not in JSON.
-	labelledCode    = Pattern(`(?i)\b(?:error[ _]?)?code ?[:=] ?["']?([A-Za-z][\w.]*\w)(?:[^=\w]|$)`)
-	labelledMessage = Pattern(`(?i)\b(?:error[ _]?)?(?:message|msg|description|desc|detail) ?[:=] ?(?:"([^"]+)"|(.+))`)
-	nextField       = Pattern(`(?i)(?:[,;] error[ _]?code|(?:^|[,;]? )(?:opc[ -])?(?:request|response|trace)[ _-]?id| Reason: \w+\. Params) ?[:=].*`)
+	labelledCode    = lazy.Compile(`(?i)\b(?:error[ _]?)?code ?[:=] ?["']?([A-Za-z][\w.]*\w)(?:[^=\w]|$)`)
+	labelledMessage = lazy.Compile(`(?i)\b(?:error[ _]?)?(?:message|msg|description|desc|detail) ?[:=] ?(?:"([^"]+)"|(.+))`)
+	nextField       = lazy.Compile(`(?i)(?:[,;] error[ _]?code|(?:^|[,;]? )(?:opc[ -])?(?:request|response|trace)[ _-]?id| Reason: \w+\. Params) ?[:=].*`)
 	// cutMessage matches a body that ends inside its first message.
-	cutMessage = Pattern(`"(?:errors?|message)" ?: ?\[? ?"+([^"]+)$`)
+	cutMessage = lazy.Compile(`"(?:errors?|message)" ?: ?\[? ?"+([^"]+)$`)
 	// deletedURL matches the URL of a delete that is not written after its method.
-	deletedURL = Pattern(`deleting [a-z ]+ from (https?://\S+): |(https?://\S+) DELETE: `)
+	deletedURL = lazy.Compile(`deleting [a-z ]+ from (https?://\S+): |(https?://\S+) DELETE: `)
 	// listedErrors matches the particulars that go with a general message.
-	listedErrors = Pattern(`\bErrors: \[(.+)\], Message: `)
+	listedErrors = lazy.Compile(`\bErrors: \[(.+)\], Message: `)
 	// xmlError matches the body of an error in XML.
-	xmlError = Pattern(`<Code>([\w.]+)</Code> ?(?:<Message>([^<]*))?`)
+	xmlError = lazy.Compile(`<Code>([\w.]+)</Code> ?(?:<Message>([^<]*))?`)
 	// leadingCode matches "Service error:Conflict. TEXT" and "409-Conflict, TEXT", and trailingCode "TEXT (in_use)".
-	leadingCode  = Pattern(`(?:Service error:|(?:^|: )[45]\d\d-)([A-Z][A-Za-z]+)[.,] (.+?)(?:\.? http status code:| Suggestion: |$)`)
-	trailingCode = Pattern(`^(.+) \(([a-z]+(?:_[a-z]+)+|protected|locked|conflict|forbidden|unauthorized)(?:, [0-9a-f-]{8,})?\)$`)
+	leadingCode  = lazy.Compile(`(?:Service error:|(?:^|: )[45]\d\d-)([A-Z][A-Za-z]+)[.,] (.+?)(?:\.? http status code:| Suggestion: |$)`)
+	trailingCode = lazy.Compile(`^(.+) \(([a-z]+(?:_[a-z]+)+|protected|locked|conflict|forbidden|unauthorized)(?:, [0-9a-f-]{8,})?\)$`)
 	// listHeading matches what only announces the errors, and statusLabel what is left of a status at a message's end.
-	listHeading = Pattern(`^(?:Errors: |\d+ errors? occurred: |\* )+`)
-	statusLabel = Pattern(`(?i)[ ,.(-]*\b(?:http )?(?:status ?code|status|code)$`)
-	bareCode    = Pattern(`(?:^\[?|[:,] |api error )([A-Z]+[a-z]+(?:\.?[A-Z]+[a-z]+)+|[A-Z]+(?:_[A-Z]+)+) ?: (.+)`)
-	statusText  = Pattern(`(?i)^[\s):,.\]'"-]*(?:\(request "[^"]*"\) |instead\b:? ?)?(?:\d{3} )?(?:\(?(?:bad request|unauthorized|forbidden|not found|conflict|internal server error|unprocessable entity)(?:\)? ?[:,-]|\)|$))?\s*(?:with (?:error|response): )?`)
+	listHeading = lazy.Compile(`^(?:Errors: |\d+ errors? occurred: |\* )+`)
+	statusLabel = lazy.Compile(`(?i)[ ,.(-]*\b(?:http )?(?:status ?code|status|code)$`)
+	bareCode    = lazy.Compile(`(?:^\[?|[:,] |api error )([A-Z]+[a-z]+(?:\.?[A-Z]+[a-z]+)+|[A-Z]+(?:_[A-Z]+)+) ?: (.+)`)
+	statusText  = lazy.Compile(`(?i)^[\s):,.\]'"-]*(?:\(request "[^"]*"\) |instead\b:? ?)?(?:\d{3} )?(?:\(?(?:bad request|unauthorized|forbidden|not found|conflict|internal server error|unprocessable entity)(?:\)? ?[:,-]|\)|$))?\s*(?:with (?:error|response): )?`)
 )
 
 // readAnswer finds an HTTP request and its answer, in the layouts that most SDKs share.
@@ -49,7 +50,7 @@ func (t *Text) readAnswer() {
 		if t.Action == cloud.Delete {
 			t.Called(cloud.Delete)
 		}
-	} else if t.URL = Find(deletedURL, t.Flat); t.URL != "" {
+	} else if t.URL = deletedURL.Find(t.Flat); t.URL != "" {
 		t.Method = http.MethodDelete
 		t.Called(cloud.Delete)
 	}
@@ -62,14 +63,14 @@ func (t *Text) readAnswer() {
 			break
 		}
 	}
-	t.RequestID = Find(requestID, t.Flat)
+	t.RequestID = requestID.Find(t.Flat)
 	if t.Intent == 0 && refusesDelete().MatchString(t.Flat) {
 		t.Intent = cloud.Delete
 	}
 
 	t.Reasons = t.bodyReasons()
 	if t.Body.Exists() && !slices.ContainsFunc(t.Reasons, func(r httpapi.Reason) bool { return r.Message != "" }) {
-		if cut := Find(cutMessage, t.Flat); cut != "" {
+		if cut := cutMessage.Find(t.Flat); cut != "" {
 			t.Reasons = append(t.Reasons, httpapi.Reason{Message: strings.TrimSpace(cut)})
 		}
 	}
@@ -80,8 +81,8 @@ func (t *Text) readAnswer() {
 	if t.Body.Exists() {
 		plain, afterStatus = Before(plain, `{"`, `{ "`), Before(afterStatus, `{"`, `{ "`)
 	}
-	code, message := Find(labelledCode, plain), nextField().ReplaceAllString(Find(labelledMessage, plain), "")
-	message = cmp.Or(Find(listedErrors, plain), message)
+	code, message := labelledCode.Find(plain), nextField().ReplaceAllString(labelledMessage.Find(plain), "")
+	message = cmp.Or(listedErrors.Find(plain), message)
 	if match := bareCode().FindStringSubmatch(plain); match != nil && code == "" {
 		code, message = match[1], cmp.Or(message, match[2])
 	}

@@ -8,14 +8,13 @@ package errtext
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // A Text is one error, taken apart. What it does not show is left zero.
@@ -121,33 +120,16 @@ func withoutRepeat(text string) string {
 	return text
 }
 
-// Pattern compiles an expression on first use.
-func Pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+// Pattern is lazy.Compile.
+func Pattern(expression string) lazy.Regexp { return lazy.Compile(expression) }
 
-// Find returns the first group that is not empty in the first match, or "".
-func Find(pattern func() *regexp.Regexp, text string) string {
-	if match := pattern().FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1:]...)
-	}
-	return ""
-}
+// Find is lazy.Regexp.Find.
+func Find(pattern lazy.Regexp, text string) string { return pattern.Find(text) }
 
-// Groups returns the named groups of the first match, or nil.
-func Groups(pattern func() *regexp.Regexp, text string) map[string]string {
-	match := pattern().FindStringSubmatch(text)
-	if match == nil {
-		return nil
-	}
-	groups := map[string]string{}
-	for i, name := range pattern().SubexpNames() {
-		groups[name] = cmp.Or(groups[name], match[i])
-	}
-	return groups
-}
+// Groups is lazy.Regexp.Groups.
+func Groups(pattern lazy.Regexp, text string) map[string]string { return pattern.Groups(text) }
 
-var masked = Pattern(`(?i)\.\.\.|…|\*\*|xxx|yyy|[<{]|redacted`)
+var masked = lazy.Compile(`(?i)\.\.\.|…|\*\*|xxx|yyy|[<{]|redacted`)
 
 // IsMasked reports whether a person or a tool has hidden part of a name.
 func IsMasked(name string) bool { return masked().MatchString(name) }
@@ -160,13 +142,13 @@ func Before(text string, markers ...string) string {
 	return strings.TrimSpace(text)
 }
 
-var answerStart = Pattern(`operation error |An error occurred|unexpected (?:state|status)|timeout while |\b[Ss]tatus ?[Cc]ode\b|\bStatus=|RESPONSE \d|` +
+var answerStart = lazy.Compile(`operation error |An error occurred|unexpected (?:state|status)|timeout while |\b[Ss]tatus ?[Cc]ode\b|\bStatus=|RESPONSE \d|` +
 	`\b[Cc]ode ?[=:]|\bMessage ?[=:]|\{ ?"|\b[A-Z]+[a-z]+(?:\.?[A-Z]+[a-z]+)+: |\b(?:Error|HTTP|status):? [45]\d\d\b|: [45]\d\d\b`)
 
-var jsonStart = Pattern(`\{ ?"[^"]{1,40}" ?:`)
+var jsonStart = lazy.Compile(`\{ ?"[^"]{1,40}" ?:`)
 
 // jsonField matches some lines that were copied from the middle of an object.
-var jsonField = Pattern(`^"\w+" ?: ?"`)
+var jsonField = lazy.Compile(`^"\w+" ?: ?"`)
 
 // firstJSON takes the first object, up to its end or that of the text.
 func firstJSON(text string) gjson.Result {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // Failure makes the call that the text tells of. Its one event has a Problem that is classified as far as
@@ -69,17 +70,17 @@ func (t *Text) action() cloud.Action {
 
 var (
 	// protection matches how providers refuse on a flag of their own.
-	protection = Pattern(`(?i)\b(?:delet(?:e|ion)|termination|destroy)_protect\w*|\bprevent_(?:destroy|deletion)\b|deletion_policy\b.{0,20}PREVENT`)
-	protects   = Pattern(`(?i)cannot|can't|can not|is (?:set to |still )?(?:true|enabled|set)|must be|without setting|has lifecycle`)
-	refusal    = Pattern(`(?i)in use|used by|can ?not|can't|unable|still|has dependen|being accessed|referenced|depend(?:s|ed)? on|is attached|are attached`)
+	protection = lazy.Compile(`(?i)\b(?:delet(?:e|ion)|termination|destroy)_protect\w*|\bprevent_(?:destroy|deletion)\b|deletion_policy\b.{0,20}PREVENT`)
+	protects   = lazy.Compile(`(?i)cannot|can't|can not|is (?:set to |still )?(?:true|enabled|set)|must be|without setting|has lifecycle`)
+	refusal    = lazy.Compile(`(?i)in use|used by|can ?not|can't|unable|still|has dependen|being accessed|referenced|depend(?:s|ed)? on|is attached|are attached`)
 	// unreadable matches how clients fail on an answer that is not of the shape that they expect.
-	unreadable = Pattern(`did not contain a body|unexpected end of JSON|looking for beginning of value|deserialization failed|json: (?:cannot u|U)nmarshal|[Uu]nmarshal+ing response|` +
+	unreadable = lazy.Compile(`did not contain a body|unexpected end of JSON|looking for beginning of value|deserialization failed|json: (?:cannot u|U)nmarshal|[Uu]nmarshal+ing response|` +
 		`async operation has an invalid status code|[Uu]nable to obtain polling URI|missing status (?:header|in)|no polling URI`)
 	// waitedForNothing matches a waiter that took the resource's absence for an error.
-	waitedForNothing = Pattern(`^(?i:(?:error )?waiting for )[^:]*(?::\S[^:]*)*: couldn't find resource`)
-	waits            = Pattern(`(?i)wait|poll|cancel|retries`)
+	waitedForNothing = lazy.Compile(`^(?i:(?:error )?waiting for )[^:]*(?::\S[^:]*)*: couldn't find resource`)
+	waits            = lazy.Compile(`(?i)wait|poll|cancel|retries`)
 	// noCredentials matches how SDKs fail before they can sign a request.
-	noCredentials = Pattern(`(?i)failed to (?:refresh|retrieve) (?:cached )?(?:credentials|SSO token)|no valid credential sources|NoCredentialProviders|Unable to locate credentials|` +
+	noCredentials = lazy.Compile(`(?i)failed to (?:refresh|retrieve) (?:cached )?(?:credentials|SSO token)|no valid credential sources|NoCredentialProviders|Unable to locate credentials|` +
 		`(?:could not|unable to|failed to) (?:acquire|obtain|refresh) (?:an? |the )?(?:access |authorization )?token|cannot fetch token|AADSTS\d+`)
 )
 
@@ -95,12 +96,12 @@ func (t *Text) stopsPlan() string {
 	return ""
 }
 
-var absent = Pattern(`(?i)^(.*?) ?(?:does not exist|doesn't exist|(?:was |is )?not found|no longer exists|(?:has|was|is) already (?:been )?deleted)\.?$`)
+var absent = lazy.Compile(`(?i)^(.*?) ?(?:does not exist|doesn't exist|(?:was |is )?not found|no longer exists|(?:has|was|is) already (?:been )?deleted)\.?$`)
 
 // saysItIsGone reports whether the last words are that the resource itself, and not another, is not there.
 func (t *Text) saysItIsGone() bool {
 	last := t.LastClause()
-	subject := strings.ToLower(Find(absent, last))
+	subject := strings.ToLower(absent.Find(last))
 	return t.Name != "" && strings.HasSuffix(strings.Trim(subject, `"' `), strings.ToLower(t.Name)) && last != t.Head
 }
 
@@ -142,7 +143,7 @@ func Named(scope, noun, name string) cloud.Resource {
 	return cloud.Resource{Key: scope + ":" + strings.ToLower(noun) + "/" + name, Name: name, Short: strings.TrimSpace(noun + " " + short), Kind: noun, IDs: []string{name}}
 }
 
-var uuid = Pattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+var uuid = lazy.Compile(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
 // IsUUID reports whether an id is unique by its shape.
 func IsUUID(id string) bool { return len(id) == 36 && uuid().MatchString(id) }

@@ -7,10 +7,11 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // chosen matches what users choose, and so says nothing of the client's intent: names, ids and addresses.
-var chosen = Pattern(`\([^()]*\)|"[^"]*"|'[^' ]*'|` + "`[^` ]*`" + `|\S*[/_]\S*|\w+(?:-\w+)+`)
+var chosen = lazy.Compile(`\([^()]*\)|"[^"]*"|'[^' ]*'|` + "`[^` ]*`" + `|\S*[/_]\S*|\w+(?:-\w+)+`)
 
 const (
 	verb = `(?:\b(?:delet|destroy|remov|creat|updat|read|retriev|detach|deregister|disassociat|terminat|revok|releas|cancel|purg|disabl|stopp|empty|drain|modify)[a-z/]*` +
@@ -19,16 +20,16 @@ const (
 )
 
 // subject matches a verb, a noun and a name. The name is in brackets or quotes, follows "ID:", or is missing.
-var subject = Pattern(`(?i)` + verb + ` (?:the )?(` + nounWord + `(?: ` + nounWord + `){0,7}?)` +
+var subject = lazy.Compile(`(?i)` + verb + ` (?:the )?(` + nounWord + `(?: ` + nounWord + `){0,7}?)` +
 	`(?: \("?([^()\s"]+)"?\)| \[([^\[\]\s]+)\]| "([^"]+)"| '([^'\s]+)'| (?:with (?:the )?ID:?|ID:) "?([^\s":]+)(?:"|:? |$)| ([\w.-]+/[\w.-]+) because:|:? \([A-Z][\w ]+:? "| ?: |, got error)`)
 
-var bareSubject = Pattern(`^([A-Z]\w*(?: [A-Z]\w*)*) \(([^()\s"]+)\)`)
+var bareSubject = lazy.Compile(`^([A-Z]\w*(?: [A-Z]\w*)*) \(([^()\s"]+)\)`)
 
-var bareName = Pattern(`^(?:\d+|[a-z]\w*[_\d-][\w-]*|\w+(?:-\w+){2,})$`)
+var bareName = lazy.Compile(`^(?:\d+|[a-z]\w*[_\d-][\w-]*|\w+(?:-\w+){2,})$`)
 
-var notNoun = Pattern(`(?i)\b(?:with|failed|is|because|status|error|of|to|in|from|for|waiting|after)\b|\w\.\w`)
+var notNoun = lazy.Compile(`(?i)\b(?:with|failed|is|because|status|error|of|to|in|from|for|waiting|after)\b|\w\.\w`)
 
-var pulumiResource = Pattern(`^([\w-]+:[\w/.:-]+:(\w+))(?: \((\S+)\):|: (\S+))$`)
+var pulumiResource = lazy.Compile(`^([\w-]+:[\w/.:-]+:(\w+))(?: \((\S+)\):|: (\S+))$`)
 
 // cutContext reads a first line that gives the command, or Pulumi's resource, and returns the rest.
 func (t *Text) cutContext(text string) string {
@@ -70,12 +71,12 @@ func (t *Text) readHead() {
 	}
 }
 
-var subjectOfMessage = Pattern(`(?:(?:^|: )The |(?:^|: )|(?i:deletion of ))([A-Za-z]+(?: [a-z]+){0,2}?) (?:named )?["']([^"'\s]+)["'] (?:can ?not|can't|is|failed|did not) `)
+var subjectOfMessage = lazy.Compile(`(?:(?:^|: )The |(?:^|: )|(?i:deletion of ))([A-Za-z]+(?: [a-z]+){0,2}?) (?:named )?["']([^"'\s]+)["'] (?:can ?not|can't|is|failed|did not) `)
 
 // idOfMessage matches a message that starts with a noun and an id, and nounOfRefusal one that has only the noun.
 var (
-	idOfMessage   = Pattern(`(?:^|: )(?:The )?([A-Za-z]+(?: [a-z]+)??) (?:with (?:ID|id) ([\w-]*\d[\w-]*)|\[(\d{4,})|(` + httpapi.UniqueID + `))(?:,| is | has | can| references | still )`)
-	nounOfRefusal = Pattern(`(?i)(?:cannot|can't|can not|unable to) (?:delete|remove) (?:the |an? |this )?([a-z]+(?: [a-z]+)??)(?: '([^' ]+)',?)? (?:because|while|that|since|as|is) `)
+	idOfMessage   = lazy.Compile(`(?:^|: )(?:The )?([A-Za-z]+(?: [a-z]+)??) (?:with (?:ID|id) ([\w-]*\d[\w-]*)|\[(\d{4,})|(` + httpapi.UniqueID + `))(?:,| is | has | can| references | still )`)
+	nounOfRefusal = lazy.Compile(`(?i)(?:cannot|can't|can not|unable to) (?:delete|remove) (?:the |an? |this )?([a-z]+(?: [a-z]+)??)(?: '([^' ]+)',?)? (?:because|while|that|since|as|is) `)
 )
 
 // NameFromMessage takes the resource from the service's message, if the client's own words name none.
@@ -94,7 +95,7 @@ func (t *Text) NameFromMessage() {
 }
 
 // aboutTerraform matches the errors that Terraform has of its own state, files and configuration.
-var aboutTerraform = Pattern(`state lock|ocking state|module cache|^(?:Invalid|Unsupported|Missing|Unknown|Duplicate|Incorrect|Reference to) `)
+var aboutTerraform = lazy.Compile(`state lock|ocking state|module cache|^(?:Invalid|Unsupported|Missing|Unknown|Duplicate|Incorrect|Reference to) `)
 
 // IntentOf returns what the first verb in a client's own words does, or 0.
 func IntentOf(words string) cloud.Action {
@@ -126,5 +127,5 @@ func IntentOf(words string) cloud.Action {
 }
 
 // refusesDelete matches how a service's code or message says that what it turned down was a delete.
-var refusesDelete = Pattern(`(?i)(?:can ?not|can't|could not|couldn't|unable to|failed to) ?(?:be ?(?:\w+ly )?(?:deleted|destroyed)|delete)|` +
+var refusesDelete = lazy.Compile(`(?i)(?:can ?not|can't|could not|couldn't|unable to|failed to) ?(?:be ?(?:\w+ly )?(?:deleted|destroyed)|delete)|` +
 	`(?:can ?not|can't) (?:remove|be removed) |\bDelete\w+Input\.|before deleting|tried to delete|perform delete operation|deletion ?(?:blocked|failed|timeout)`)

@@ -3,8 +3,8 @@ package google
 import (
 	"strings"
 
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // The keys that tie a denial to the binding, the account or the API that the run removed before it.
@@ -17,9 +17,9 @@ func accessTo(scope, service string) string { return "google access to " + servi
 func enabled(service string) string { return "google service " + service }
 
 var (
-	bindingID  = errtext.Pattern(`^(.+?)/((?:(?:projects|organizations)/[^/]+/)?roles/[^/]+)(?:/\w+:([^/]+))?`)
-	caller     = errtext.Pattern(`([\w.+-]+@[\w.-]+\w)\]? does not have`)
-	permission = errtext.Pattern(`\b([a-z]+)\.[a-zA-Z]+\.(?:delete|get|list|update|disable|destroy|set|remove)[a-zA-Z]*\b`)
+	bindingID  = lazy.Compile(`^(.+?)/((?:(?:projects|organizations)/[^/]+/)?roles/[^/]+)(?:/\w+:([^/]+))?`)
+	caller     = lazy.Compile(`([\w.+-]+@[\w.-]+\w)\]? does not have`)
+	permission = lazy.Compile(`\b([a-z]+)\.[a-zA-Z]+\.(?:delete|get|list|update|disable|destroy|set|remove)[a-zA-Z]*\b`)
 )
 
 // grants returns what the IAM binding with that Terraform id allowed. A role that cannot delete is no cause of a denial.
@@ -44,10 +44,10 @@ func grants(id string) (keys []string) {
 
 // neededAccess returns the rights that a denied call may have lacked.
 func neededAccess(message string, target name) (keys []string) {
-	if principal := errtext.Find(caller, message); principal != "" {
+	if principal := caller.Find(message); principal != "" {
 		return []string{accessOf(principal)}
 	}
-	service := errtext.Find(permission, message)
+	service := permission.Find(message)
 	if service == "" {
 		service = strings.Replace(target.service, sql, "cloudsql", 1)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 func inspect(text, command string) []advice.Action {
@@ -24,7 +24,7 @@ func Advise(c *cloud.Case) []advice.Action {
 	if p == nil {
 		return nil
 	}
-	if argument := errtext.Find(protection, p.Message); argument != "" {
+	if argument := protection.Find(p.Message); argument != "" {
 		return ownProtection(c, argument)
 	}
 	target, whole := usable(c.Target.Key)
@@ -73,11 +73,11 @@ func ownProtection(c *cloud.Case, argument string) []advice.Action {
 	return cloud.Edits([]cloud.Setting{setting}, &typed)
 }
 
-var disabledIn = errtext.Pattern(`in project ([\w.:-]+) before`)
+var disabledIn = lazy.Compile(`in project ([\w.:-]+) before`)
 
 func enableService(p *cloud.Problem, project string) []advice.Action {
 	// The project in which it is off can be the caller's, and not the resource's.
-	service, project := errtext.Find(disabledService, p.Message), cmp.Or(errtext.Find(disabledIn, p.Message), project)
+	service, project := disabledService.Find(p.Message), cmp.Or(disabledIn.Find(p.Message), project)
 	if !isPlain(service) || !isPlain(project) {
 		return nil
 	}

@@ -3,7 +3,6 @@ package google
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // marks are in the errors of Google's clients, and in no others.
@@ -34,27 +34,27 @@ type quote struct {
 
 var (
 	// The Go library, gcloud and the Python libraries.
-	withStatus = errtext.Pattern(`googleapi: Error (\d{3}):? ?(.*)|googleapi: got HTTP response code (\d{3}) with body: ?(.*)|HTTPError (\d{3}): (.*)|` +
+	withStatus = lazy.Compile(`googleapi: Error (\d{3}):? ?(.*)|googleapi: got HTTP response code (\d{3}) with body: ?(.*)|HTTPError (\d{3}): (.*)|` +
 		`ResponseError: (?:code|status)=\[?(\d{3})\]?, (?:code=\[[^\]]*\], )?message=\[?(.*)|HttpError (\d{3}) when requesting \S+ returned "(.*?)"(?:\. Details|>|$)|` +
 		`exceptions\.\w+: (\d{3}) (?:[A-Z]+ https://\S+ )?(.*)`)
-	withNumber = errtext.Pattern(`Error code (\d+), message: (.*)`)
-	withCode   = errtext.Pattern(`rpc error: code = (\w+) desc = (.*)|(?:Exception:|\(gcloud\.[\w.-]+\)) ([A-Z_]{7,}): (.*)`)
+	withNumber = lazy.Compile(`Error code (\d+), message: (.*)`)
+	withCode   = lazy.Compile(`rpc error: code = (\w+) desc = (.*)|(?:Exception:|\(gcloud\.[\w.-]+\)) ([A-Z_]{7,}): (.*)`)
 	// Compute's and SQL's operations, and gcloud, give only a message.
-	afterWait   = errtext.Pattern(`.*Error waiting for (?:[Dd]elet|[Rr]emov|[Cc]reat|[Uu]pdat|[Dd]isabl|[Dd]etach|[^:]* to (?:delete|disable))[^:]*: (.+)`)
-	afterGcloud = errtext.Pattern(`\(gcloud\.[\w.-]+\) (?:(?:Could not fetch resource|Some requests did not succeed): - )?(.+)`)
-	notFound    = errtext.Pattern(`^The resource '[^']*' was not found|^\w+ \[[^\]]*\] could not be found`)
-	lastReason  = errtext.Pattern(`, ([a-z]+(?:[A-Z][a-z]*)*|[A-Z_]{6,})$`)
+	afterWait   = lazy.Compile(`.*Error waiting for (?:[Dd]elet|[Rr]emov|[Cc]reat|[Uu]pdat|[Dd]isabl|[Dd]etach|[^:]* to (?:delete|disable))[^:]*: (.+)`)
+	afterGcloud = lazy.Compile(`\(gcloud\.[\w.-]+\) (?:(?:Could not fetch resource|Some requests did not succeed): - )?(.+)`)
+	notFound    = lazy.Compile(`^The resource '[^']*' was not found|^\w+ \[[^\]]*\] could not be found`)
+	lastReason  = lazy.Compile(`, ([a-z]+(?:[A-Z][a-z]*)*|[A-Z_]{6,})$`)
 	// gcloud prints an error's details as YAML.
-	yamlReason      = errtext.Pattern(`\breason: ([A-Z_]+)\b`)
-	yamlDescription = errtext.Pattern(`- description: (.+?)(?: subject: | type: | - '@type'|$)`)
-	yamlSubject     = errtext.Pattern(`\bsubject: (\S+)`)
-	tokenError      = errtext.Pattern(`"(invalid_\w+|unauthorized_\w+)"`)
-	moreDetails     = errtext.Pattern(`More details: Reason: (\w+)`)
+	yamlReason      = lazy.Compile(`\breason: ([A-Z_]+)\b`)
+	yamlDescription = lazy.Compile(`- description: (.+?)(?: subject: | type: | - '@type'|$)`)
+	yamlSubject     = lazy.Compile(`\bsubject: (\S+)`)
+	tokenError      = lazy.Compile(`"(invalid_\w+|unauthorized_\w+)"`)
+	moreDetails     = lazy.Compile(`More details: Reason: (\w+)`)
 )
 
 // quoted finds the service's answer, in the grammar of any client.
 func quoted(t *errtext.Text) (q quote, found bool) {
-	find := func(pattern func() *regexp.Regexp) (first, second string, found bool) {
+	find := func(pattern lazy.Regexp) (first, second string, found bool) {
 		at := pattern().FindStringSubmatchIndex(t.Flat)
 		for i := 2; i+3 < len(at); i += 4 {
 			if at[i] >= 0 {
@@ -66,7 +66,7 @@ func quoted(t *errtext.Text) (q quote, found bool) {
 	}
 	if before, after, ok := strings.Cut(t.Flat, "oauth2: "); ok {
 		q.head, q.message, q.status = before, after, http.StatusUnauthorized
-		q.code = errtext.Find(tokenError, after)
+		q.code = tokenError.Find(after)
 		return q, t.Transport == ""
 	}
 	if number, message, ok := find(withNumber); ok {
@@ -83,9 +83,9 @@ func quoted(t *errtext.Text) (q quote, found bool) {
 	}
 	if code, message, ok := find(withCode); ok && q.setCodeName(code) {
 		message, details, _ := strings.Cut(errtext.Before(message, " at com.", " at io."), " - '@type'")
-		q.message, q.code = message, cmp.Or(errtext.Find(yamlReason, details), q.code)
-		q.add(errtext.Find(yamlDescription, details))
-		q.subjects = []string{errtext.Find(yamlSubject, details)}
+		q.message, q.code = message, cmp.Or(yamlReason.Find(details), q.code)
+		q.add(yamlDescription.Find(details))
+		q.subjects = []string{yamlSubject.Find(details)}
 		return q, true
 	}
 	if object := cmp.Or(t.Body.Get("error").Raw, t.Body.Raw); gjson.Get(object, "message").Exists() {
@@ -96,9 +96,9 @@ func quoted(t *errtext.Text) (q quote, found bool) {
 	if t.TimedOut && t.Reasons == nil || t.Transport != "" || strings.Contains(t.Flat, "couldn't find resource") {
 		return q, false
 	}
-	message := errtext.Find(afterWait, t.Flat)
+	message := afterWait.Find(t.Flat)
 	if q.failed = message != ""; !q.failed {
-		message = errtext.Find(afterGcloud, t.Flat)
+		message = afterGcloud.Find(t.Flat)
 	}
 	q.head, q.message = strings.TrimSuffix(t.Flat, message), message
 	if !q.failed && notFound().MatchString(message) {
@@ -114,7 +114,7 @@ func (q *quote) readMessage(message string) {
 		q.status = q.httpStatus
 		return
 	}
-	q.code = cmp.Or(errtext.Find(moreDetails, message), errtext.Find(lastReason, message))
+	q.code = cmp.Or(moreDetails.Find(message), lastReason.Find(message))
 	message = strings.TrimSuffix(errtext.Before(message, "More details: Reason:"), ", "+q.code)
 	before, details, _ := strings.Cut(message, "Details: [")
 	q.message = strings.TrimSpace(before)
@@ -122,7 +122,7 @@ func (q *quote) readMessage(message string) {
 }
 
 // ownRefusal matches how the provider declines to delete contents.
-var ownRefusal = errtext.Pattern("(?i)trying to delete (bucket|folder) (\\S+) .*without `?force_destroy")
+var ownRefusal = lazy.Compile("(?i)trying to delete (bucket|folder) (\\S+) .*without `?force_destroy")
 
 // ReadError is Cloud.ReadError.
 func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
@@ -141,7 +141,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	api, resource := subjectOf(t, text, q.message)
 	target, ok := parseName(api.Service, resource.Key)
 	if !ok {
-		target = kindOf(api.Service, text.Type, errtext.Find(nounOf, t.Flat))
+		target = kindOf(api.Service, text.Type, nounOf.Find(t.Flat))
 	}
 	var problem *cloud.Problem
 	if answered {
@@ -175,7 +175,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	return failure, errtext.Tells(&failure)
 }
 
-var nounOf = errtext.Pattern(`(?:creating|editing|Deleting) (\w+)`)
+var nounOf = lazy.Compile(`(?:creating|editing|Deleting) (\w+)`)
 
 // kindOf stands for a resource of which only a type or a noun is known, as when its create fails.
 func kindOf(service, resourceType, noun string) name {
@@ -189,7 +189,7 @@ func kindOf(service, resourceType, noun string) name {
 }
 
 // protection matches how the provider refuses on an argument of its own, which it names.
-var protection = errtext.Pattern(`without setting (deletion_protection|deletion_policy)\b|(?:because|as) (deletion_protection|deletion_policy) is set to`)
+var protection = lazy.Compile(`without setting (deletion_protection|deletion_policy)\b|(?:because|as) (deletion_protection|deletion_policy) is set to`)
 
 // hasMark does not take the error of another provider, which may only quote one of Google's hosts.
 func hasMark(text cloud.ErrorText) bool {
@@ -216,12 +216,12 @@ func hasMark(text cloud.ErrorText) bool {
 }
 
 // deleteOf matches how the provider starts the error of a refused delete. That of a read also gives an id.
-var deleteOf = errtext.Pattern(`Error when reading or editing [A-Z]\w*: `)
+var deleteOf = lazy.Compile(`Error when reading or editing [A-Z]\w*: `)
 
 // intentOf does not take "reading or editing" for a read.
 func intentOf(t *errtext.Text, p *cloud.Problem) cloud.Action {
 	head := strings.NewReplacer("when reading or editing", "", "deleteuser", "delete user", "disabling", "deleting", "to disable", "to delete").Replace(t.Head)
-	if called := errtext.Find(gcloudCommand, strings.Replace(t.Flat, ".disable)", ".delete)", 1)); called != "" {
+	if called := gcloudCommand.Find(strings.Replace(t.Flat, ".disable)", ".delete)", 1)); called != "" {
 		return errtext.IntentOf(strings.NewReplacer(".rm", " delete", "-", " ", ".", " ").Replace(called[strings.LastIndexByte(called, '.'):]))
 	}
 	if deleteOf().MatchString(t.Flat) {

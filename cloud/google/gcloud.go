@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud/advice"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -89,7 +89,7 @@ func computeCommand(n name, verb string, arguments ...string) string {
 	return gcloud(n.project(), "compute "+g.words+" "+verb, arguments...)
 }
 
-var gcloudCommand = errtext.Pattern(`\((gcloud\.[\w.-]+)\)`)
+var gcloudCommand = lazy.Compile(`\((gcloud\.[\w.-]+)\)`)
 
 // gcloudService returns the service behind a command such as gcloud.beta.sql.users.delete.
 func gcloudService(command string) string {

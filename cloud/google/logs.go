@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -67,7 +66,7 @@ func fit(request *trace.Request, response *trace.Response) int {
 }
 
 func fitError(r *route, id, message string) int {
-	if about, ok := parseName(r.service, errtext.Find(subject, message)); ok && about.sameAs(r.whole()) {
+	if about, ok := parseName(r.service, subject.Find(message)); ok && about.sameAs(r.whole()) {
 		return isItsOperation
 	}
 	if id != "" && !r.isScope() && strings.Contains(message, id) {

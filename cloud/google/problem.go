@@ -12,6 +12,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -94,7 +95,7 @@ func (f *fault) add(sentence string) {
 	}
 }
 
-var xmlFault = errtext.Pattern(`<Code>(\w+)</Code>\s*<Message>([^<]*)`)
+var xmlFault = lazy.Compile(`<Code>(\w+)</Code>\s*<Message>([^<]*)`)
 
 // xmlError reads an error of Storage's XML API.
 func xmlError(body string) (code, message string) {
@@ -127,8 +128,8 @@ func (f fault) problem(target name) *cloud.Problem {
 	switch {
 	case p.Cause.Denies():
 		p.Needs = neededAccess(p.Message, target)
-	case p.Cause == cloud.Misconfigured && errtext.Find(disabledService, p.Message) != "":
-		p.Needs = []string{enabled(errtext.Find(disabledService, p.Message))}
+	case p.Cause == cloud.Misconfigured && disabledService.Find(p.Message) != "":
+		p.Needs = []string{enabled(disabledService.Find(p.Message))}
 	case p.Cause == cloud.Locked:
 	case p.Cause.Blocks() || p.Cause == cloud.Busy || p.Cause == cloud.Rejected:
 		p.Blockers = mentions(p.Message+" "+strings.Join(f.subjects, " "), target)
@@ -148,13 +149,13 @@ func keptFor(n name) string {
 }
 
 var (
-	mentioned       = errtext.Pattern(`(?:https://[\w.-]+\.googleapis\.com/|//\w+\.googleapis\.com/|gs://|\b(?:projects|folders|organizations|tagKeys|tagValues|accessPolicies)/)[^\s'"\\,;\[\]]*[\w)>]`)
-	dependents      = errtext.Pattern(`following active service(?:s|\(s\))?: ([\w.,\s-]+)`)
-	disabledService = errtext.Pattern(`apis/api/([\w.-]+\.googleapis\.com)`)
+	mentioned       = lazy.Compile(`(?:https://[\w.-]+\.googleapis\.com/|//\w+\.googleapis\.com/|gs://|\b(?:projects|folders|organizations|tagKeys|tagValues|accessPolicies)/)[^\s'"\\,;\[\]]*[\w)>]`)
+	dependents      = lazy.Compile(`following active service(?:s|\(s\))?: ([\w.,\s-]+)`)
+	disabledService = lazy.Compile(`apis/api/([\w.-]+\.googleapis\.com)`)
 	// connectorPart matches the firewall rules of a Serverless VPC Access connector, which hold its region and its name.
-	connectorPart = errtext.Pattern(`^aet-(us|europe|asia|australia|northamerica|southamerica|me|africa)([a-z]+\d+)-(.+)-[a-z]+$`)
+	connectorPart = lazy.Compile(`^aet-(us|europe|asia|australia|northamerica|southamerica|me|africa)([a-z]+\d+)-(.+)-[a-z]+$`)
 	// subject matches the resource that a message is about.
-	subject = errtext.Pattern(`(?i)(?:(?:^|\bThe |\bInvalid |denied on )(?:\w+ )?resource|permission for|(?:can ?not|can't|failed to) delete(?: [a-z]+){0,3},?) ['"]*((?://)?[\w.]+/[^\s'",]*[\w>])`)
+	subject = lazy.Compile(`(?i)(?:(?:^|\bThe |\bInvalid |denied on )(?:\w+ )?resource|permission for|(?:can ?not|can't|failed to) delete(?: [a-z]+){0,3},?) ['"]*((?://)?[\w.]+/[^\s'",]*[\w>])`)
 )
 
 // namesIn returns the resources that a text names.
@@ -174,7 +175,7 @@ func namesIn(message, service string) (names []name) {
 // mentions returns what a refusal names besides its target.
 func mentions(message string, target name) (found []cloud.Mention) {
 	names := namesIn(message, target.service)
-	for service := range strings.FieldsFuncSeq(errtext.Find(dependents, message), func(r rune) bool { return r == ',' || r == ' ' }) {
+	for service := range strings.FieldsFuncSeq(dependents.Find(message), func(r rune) bool { return r == ',' || r == ' ' }) {
 		if strings.HasSuffix(service, "."+domain) {
 			names = append(names, projectNamed(usage, cmp.Or(target.project(), "-")).child("services", service))
 		}

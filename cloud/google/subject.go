@@ -7,12 +7,13 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // bareName matches the errors that give a resource's name with no path.
-var bareName = errtext.Pattern(`(?:delet(?:e|ing) ?|editing )((?i:bucket|project|user|instance|cluster))(?: "([\w.@:-]+)"| ([\w.@-]*\w)(?::| in | without| containing))`)
+var bareName = lazy.Compile(`(?:delet(?:e|ing) ?|editing )((?i:bucket|project|user|instance|cluster))(?: "([\w.@:-]+)"| ([\w.@-]*\w)(?::| in | without| containing))`)
 
-var disabling = errtext.Pattern(`disabling service "([\w.-]+)" for project "([\w.:-]+)"`)
+var disabling = lazy.Compile(`disabling service "([\w.-]+)" for project "([\w.:-]+)"`)
 
 // subjectOf returns the resource that was being destroyed.
 func subjectOf(t *errtext.Text, text cloud.ErrorText, message string) (cloud.API, cloud.Resource) {
@@ -20,11 +21,11 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText, message string) (cloud.API
 	if r.Key != "" && !strings.Contains(text.ID, "...") {
 		return api, r
 	}
-	if command := errtext.Find(gcloudCommand, t.Flat); api.Service == "" && command != "" {
+	if command := gcloudCommand.Find(t.Flat); api.Service == "" && command != "" {
 		api.Service = gcloudService(command)
 	}
 	candidates := namesIn(t.Head, api.Service)
-	if called, ok := routeOf(cmp.Or(t.URL, errtext.Find(requested, t.Flat))); ok && called.trailing == "" && called.polled(http.MethodGet) == "" && len(called.parts) > 0 {
+	if called, ok := routeOf(cmp.Or(t.URL, requested.Find(t.Flat))); ok && called.trailing == "" && called.polled(http.MethodGet) == "" && len(called.parts) > 0 {
 		candidates = append(candidates, called.name)
 	}
 	if match := disabling().FindStringSubmatch(t.Flat); match != nil {
@@ -33,7 +34,7 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText, message string) (cloud.API
 	if n, ok := gcloudTarget(t.Command); ok {
 		candidates = append(candidates, n)
 	}
-	if n, ok := parseName(api.Service, errtext.Find(subject, message)); ok && !n.isScope() && (!strings.Contains(message, "is not ready") || text.Type == "") {
+	if n, ok := parseName(api.Service, subject.Find(message)); ok && !n.isScope() && (!strings.Contains(message, "is not ready") || text.Type == "") {
 		candidates = append(candidates, n)
 	}
 	if match := dataset().FindStringSubmatch(message); match != nil {
@@ -59,6 +60,6 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText, message string) (cloud.API
 }
 
 var (
-	requested = errtext.Pattern(`when requesting (https://\S+)`)
-	dataset   = errtext.Pattern(`^Dataset (\S+):(\w+) is still in use`)
+	requested = lazy.Compile(`when requesting (https://\S+)`)
+	dataset   = lazy.Compile(`^Dataset (\S+):(\w+) is still in use`)
 )

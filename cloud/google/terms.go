@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
 var (
-	place = errtext.Pattern(`^(?:global|us|eu|asia|[a-z]+-[a-z]+\d+(?:-[a-z])?)$`)
+	place = lazy.Compile(`^(?:global|us|eu|asia|[a-z]+-[a-z]+\d+(?:-[a-z])?)$`)
 	// surelyOurs tells a relative name from a path of the user's that also starts with "projects/", such as an object's.
-	surelyOurs = errtext.Pattern(`^(?:(?:folders|organizations|accessPolicies|tagKeys|tagValues)/\d+(?:/|$)|liens/[^/]+$|projects/[^/]+(?:$|/(?:global|regions|zones|` +
+	surelyOurs = lazy.Compile(`^(?:(?:folders|organizations|accessPolicies|tagKeys|tagValues)/\d+(?:/|$)|liens/[^/]+$|projects/[^/]+(?:$|/(?:global|regions|zones|` +
 		`locations|instances|topics|subscriptions|schemas|secrets|datasets|services|roles|operations|databases|sinks|metrics|notes|keys|brands|[a-z]+[A-Z]\w*s)/))`)
 )
 

@@ -3,13 +3,12 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // CauseOf classifies an error by its code, then its wording, then its HTTP status. The status of an error
@@ -48,29 +47,24 @@ func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 }
 
 // inTransition matches a message that blames a state which passes by itself.
-var inTransition = sync.OnceValue(func() *regexp.Regexp {
-	const state = `['"]?(?:(?:creat|updat|modify|delet|provision|reboot|start|stopp|upgrad|resiz|snapshott|migrat|scal)ing|backing-up|(?:[a-z]+_)?pending|[a-z_]+_in_progress)\b`
-	return regexp.MustCompile(`(?i)\b(?:status|state)(?: is| of|:)? ` + state + `|\bin (?:the |an? )?` + state + `['"]? (?:state|status)`)
-})
+var inTransition = lazy.Compile(`(?i)\b(?:status|state)(?: is| of|:)? ` + passingState + `|\bin (?:the |an? )?` + passingState + `['"]? (?:state|status)`)
 
-var lacksPermission = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`permissions? (?:(?:to|on|for) [^.]{0,120} )?(?:is|are) required|(?:lacks?|lacking|needs?|requires) (?:the )?(?:required |necessary )?permission`)
-})
+const (
+	passingState = `['"]?(?:(?:creat|updat|modify|delet|provision|reboot|start|stopp|upgrad|resiz|snapshott|migrat|scal)ing|backing-up|(?:[a-z]+_)?pending|[a-z_]+_in_progress)\b`
+	removalVerb  = `(?:delete|remove|detach|disassociate|unassign|unlink|unbind|deregister|unregister|release|terminate|destroy)`
+)
+
+var lacksPermission = lazy.Compile(`permissions? (?:(?:to|on|for) [^.]{0,120} )?(?:is|are) required|(?:lacks?|lacking|needs?|requires) (?:the )?(?:required |necessary )?permission`)
 
 // namesObstacle matches the sentences in which a service says that other resources must go first, whatever it calls them.
-var namesObstacle = sync.OnceValue(func() *regexp.Regexp {
-	const verbs = `(?:delete|remove|detach|disassociate|unassign|unlink|unbind|deregister|unregister|release|terminate|destroy)`
-	return regexp.MustCompile(`(?:\.|,|;|please|must|need to) ` + verbs + ` [^.]{0,100}\b(?:first|before|prior to)\b|\bfirst ` + verbs + ` |` +
-		`must be (?:deleted|removed|detached|disassociated|unassigned|released|terminated) (?:first|before|prior to)|` +
-		`(?:delet|remov|destroy)\w* [^.]{0,80}\b(?:while|because|as|since|when) (?:there (?:are|is) (?:still |active |existing |other |one or more |\d)|it (?:still )?(?:has|holds|owns) [^nb]|(?:it|they) (?:still )?belongs? to)|` +
-		`there are (?:still|active|existing) `)
-})
+var namesObstacle = lazy.Compile(`(?:\.|,|;|please|must|need to) ` + removalVerb + ` [^.]{0,100}\b(?:first|before|prior to)\b|\bfirst ` + removalVerb + ` |` +
+	`must be (?:deleted|removed|detached|disassociated|unassigned|released|terminated) (?:first|before|prior to)|` +
+	`(?:delet|remov|destroy)\w* [^.]{0,80}\b(?:while|because|as|since|when) (?:there (?:are|is) (?:still |active |existing |other |one or more |\d)|it (?:still )?(?:has|holds|owns) [^nb]|(?:it|they) (?:still )?belongs? to)|` +
+	`there are (?:still|active|existing) `)
 
 // tellsOfCondition matches a message that says how the resource is, or has to be.
-var tellsOfCondition = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:is|are) (?:still |currently )?(?:running|powered on|started|mounted|protected|in use|attached to|not empty|not stopped)(?:$|[.,;:]| -| by | and | so )|` +
-		`\b(?:must|needs to|has to) be (?:stopped|disabled|powered off|shut down|deactivated|empty|detached)|protection mode`)
-})
+var tellsOfCondition = lazy.Compile(`\b(?:is|are) (?:still |currently )?(?:running|powered on|started|mounted|protected|in use|attached to|not empty|not stopped)(?:$|[.,;:]| -| by | and | so )|` +
+	`\b(?:must|needs to|has to) be (?:stopped|disabled|powered off|shut down|deactivated|empty|detached)|protection mode`)
 
 // narrower holds, for what a code or a status says, the causes to which wording can narrow that.
 var narrower = map[cloud.Cause][]cloud.Cause{
@@ -178,9 +172,7 @@ func IsOfDefault(problem *cloud.Problem) bool {
 	return problem != nil && ofDefault().MatchString(prose(problem.Message))
 }
 
-var ofDefault = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:can ?not|can't) (?:delete|remove) (?:the |a )?default\b|\bdefault(?: [a-z]+){1,3} (?:can ?not|can't) be (?:deleted|removed)`)
-})
+var ofDefault = lazy.Compile(`\b(?:can ?not|can't) (?:delete|remove) (?:the |a )?default\b|\bdefault(?: [a-z]+){1,3} (?:can ?not|can't) be (?:deleted|removed)`)
 
 // IsUnsupported reports whether an error says that no delete of this resource can ever work.
 func IsUnsupported(problem *cloud.Problem, status int) bool {

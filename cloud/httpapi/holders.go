@@ -1,24 +1,21 @@
 package httpapi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // UniqueID is an expression for the ids that cannot be taken for a word or a count.
 const UniqueID = `\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}|ocid1\.[\w.-]*\w)\b`
 
 var (
-	uniqueID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(UniqueID) })
+	uniqueID = lazy.Compile(UniqueID)
 	// holderClause matches from a phrase of heldBy to the end of its sentence, or to what gives the id of something else.
-	holderClause = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:` + strings.Join(heldBy, "|") + `) (.*?)(?:\. |$| (?:in|of|on|for) |(?i:request|trace|correlation))`)
-	})
-	moreHolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bids? for these \w+ (?:is|are):? (.*)`) })
+	holderClause = lazy.Compile(`\b(?:` + strings.Join(heldBy, "|") + `) (.*?)(?:\. |$| (?:in|of|on|for) |(?i:request|trace|correlation))`)
+	moreHolders  = lazy.Compile(`\bids? for these \w+ (?:is|are):? (.*)`)
 )
 
 // NameHolders gives a refusal the blockers that its message names by id alone. That takes a target with an id, since
@@ -28,8 +25,8 @@ func NameHolders(e *cloud.Event) {
 	if p == nil || p.Cause != cloud.InUse || p.Blockers != nil || e.Resource.Name == "" {
 		return
 	}
-	for _, pattern := range [...]*regexp.Regexp{moreHolders(), holderClause()} {
-		at := pattern.FindStringSubmatchIndex(p.Message)
+	for _, pattern := range [...]lazy.Regexp{moreHolders, holderClause} {
+		at := pattern().FindStringSubmatchIndex(p.Message)
 		if at == nil || !slices.ContainsFunc(e.Resource.IDs, func(id string) bool { return strings.Contains(p.Message[:at[0]], id) }) {
 			continue
 		}

@@ -8,20 +8,21 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 var (
 	// ownWords are in errors of no other cloud.
-	ownWords = errtext.Pattern(`crn:v1:|\br\d{3}-[0-9a-f]{8}-[0-9a-f]{4}-|cloud\.ibm\.com|ibmcloud |\bibm_\w+|kp\.Error|ServerErrorResponse|SoftLayer_|WithContext failed|"StatusCode": \d+, "Headers"`)
+	ownWords = lazy.Compile(`crn:v1:|\br\d{3}-[0-9a-f]{8}-[0-9a-f]{4}-|cloud\.ibm\.com|ibmcloud |\bibm_\w+|kp\.Error|ServerErrorResponse|SoftLayer_|WithContext failed|"StatusCode": \d+, "Headers"`)
 
-	keyProtect = errtext.Pattern(`kp\.Error: (?:.*reasons='\[)?(?P<code>[A-Z_]+_ERR)(?:: (?P<message>.*?)(?: - FOR_MORE_INFO|\]'|$))?|kp\.Error: .*msg='(?P<message>[^']*)`)
-	softLayer  = errtext.Pattern(`(?P<code>SoftLayer_Exception\w*): (?P<message>.*?)(?: \(HTTP \d+\)|$)`)
-	cliError   = errtext.Pattern(`Error code: (?P<code>\w+) Error message: (?P<message>.*?)(?: Error target| More information| Trace ID|$)`)
+	keyProtect = lazy.Compile(`kp\.Error: (?:.*reasons='\[)?(?P<code>[A-Z_]+_ERR)(?:: (?P<message>.*?)(?: - FOR_MORE_INFO|\]'|$))?|kp\.Error: .*msg='(?P<message>[^']*)`)
+	softLayer  = lazy.Compile(`(?P<code>SoftLayer_Exception\w*): (?P<message>.*?)(?: \(HTTP \d+\)|$)`)
+	cliError   = lazy.Compile(`Error code: (?P<code>\w+) Error message: (?P<message>.*?)(?: Error target| More information| Trace ID|$)`)
 	// summarized is the YAML in which newer providers print an error.
-	summarized    = errtext.Pattern(`summary: [|'"]?-? ?(?P<summary>.*?)(?:['"]? severity: .*?(?:resource: (?P<type>\w+) )?operation: (?P<operation>\w+)|$)`)
-	correlation   = errtext.Pattern(`correlation_id='([\w-]+)'|Trace ID: ([\w-]+)`)
-	instanceInCRN = errtext.Pattern(`crn:v1:(?:[^:]*:){5}([\w-]+):`)
-	idInCommand   = errtext.Pattern(`(?:delete|rm) (?:(?:-c|--cluster) )?([^-\s]\S*)`)
+	summarized    = lazy.Compile(`summary: [|'"]?-? ?(?P<summary>.*?)(?:['"]? severity: .*?(?:resource: (?P<type>\w+) )?operation: (?P<operation>\w+)|$)`)
+	correlation   = lazy.Compile(`correlation_id='([\w-]+)'|Trace ID: ([\w-]+)`)
+	instanceInCRN = lazy.Compile(`crn:v1:(?:[^:]*:){5}([\w-]+):`)
+	idInCommand   = lazy.Compile(`(?:delete|rm) (?:(?:-c|--cluster) )?([^-\s]\S*)`)
 )
 
 // ReadError is Cloud.ReadError.
@@ -30,7 +31,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	if !strings.HasPrefix(text.Type, "ibm_") && !strings.HasPrefix(t.Command, "ibmcloud ") && !ownWords().MatchString(t.Flat) {
 		return cloud.Failure{}, false
 	}
-	if yaml := errtext.Groups(summarized, t.Flat); yaml != nil {
+	if yaml := summarized.Groups(t.Flat); yaml != nil {
 		whole := t
 		t, text.Type = errtext.Parse(yaml["summary"]), cmp.Or(text.Type, yaml["type"])
 		t.Intent, t.Status = cmp.Or(errtext.IntentOf(yaml["operation"]), t.Intent), cmp.Or(t.Status, whole.Status)
@@ -40,7 +41,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	}
 	readReasons(t)
 
-	id := cmp.Or(text.ID, t.Name, errtext.Find(idInCommand, t.Command))
+	id := cmp.Or(text.ID, t.Name, idInCommand.Find(t.Command))
 	if errtext.IsMasked(id) && t.Name != "" {
 		id = t.Name
 	}
@@ -55,7 +56,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 
 // readReasons takes the service's error from whichever client's grammar quotes it.
 func readReasons(t *errtext.Text) {
-	t.RequestID = cmp.Or(t.RequestID, errtext.Find(correlation, t.Flat))
+	t.RequestID = cmp.Or(t.RequestID, correlation.Find(t.Flat))
 	if t.Body.Get("StatusCode").Exists() { // go-sdk-core's dump, after the message
 		t.RequestID = cmp.Or(t.RequestID, t.Body.Get("Headers.Transaction-Id.0").Str)
 		if t.Reasons = httpapi.Reasons(t.Body.Get("Result")); t.Reasons == nil {
@@ -63,7 +64,7 @@ func readReasons(t *errtext.Text) {
 		}
 		return
 	}
-	for _, quoted := range []map[string]string{errtext.Groups(keyProtect, t.Flat), errtext.Groups(softLayer, t.Flat), errtext.Groups(cliError, t.Flat)} {
+	for _, quoted := range []map[string]string{keyProtect.Groups(t.Flat), softLayer.Groups(t.Flat), cliError.Groups(t.Flat)} {
 		if quoted != nil {
 			t.Says(quoted["code"], quoted["message"])
 		}
@@ -112,7 +113,7 @@ func identified(noun, id string) (cloud.API, cloud.Resource) {
 		t.api.Service, t.collection = vpc, thing+"s"
 	}
 	var details []cloud.Detail
-	if instance := errtext.Find(instanceInCRN, id); instance != "" && t.api.Service == kms {
+	if instance := instanceInCRN.Find(id); instance != "" && t.api.Service == kms {
 		details = []cloud.Detail{{Name: "instance", Value: instance}}
 	}
 	if t.collection == "key_rings" {

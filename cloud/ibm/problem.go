@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // knownErrors holds what IBM's errors mean, where the words that all clouds share do not tell.
@@ -34,7 +34,7 @@ var knownErrors = []httpapi.Known{
 	{Phrase: "active transaction", Cause: cloud.Busy},
 }
 
-var identifiers = errtext.Pattern(`crn:v1:[^\s'",\]\)]+|\b(?:[0-9a-z]{4}[-_]|[A-Z][A-Za-z]+-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
+var identifiers = lazy.Compile(`crn:v1:[^\s'",\]\)]+|\b(?:[0-9a-z]{4}[-_]|[A-Z][A-Za-z]+-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
 
 // explain completes an error from IBM's own table, and finds the resources that it names.
 func explain(problem *cloud.Problem, target *cloud.Resource) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 )
 
@@ -206,11 +205,11 @@ func (a *adviser) refused() {
 	case webhookDown().MatchString(p.Message):
 		a.inspectWebhook(p.Message)
 	case webhookDenial().MatchString(p.Message):
-		a.say(advice.Inspect, "Do what the webhook's message asks, or ask whoever owns it. See which configuration holds "+errtext.Find(webhookDenial, p.Message)+":", a.listWebhooks())
+		a.say(advice.Inspect, "Do what the webhook's message asks, or ask whoever owns it. See which configuration holds "+webhookDenial.Find(p.Message)+":", a.listWebhooks())
 	case policyDenial().MatchString(p.Message):
-		a.say(advice.Inspect, "Read the policy, and ask whoever owns it:", a.on("get", calledRef("validatingadmissionpolicy", "", errtext.Find(policyDenial, p.Message)), "-o", "yaml"))
+		a.say(advice.Inspect, "Read the policy, and ask whoever owns it:", a.on("get", calledRef("validatingadmissionpolicy", "", policyDenial.Find(p.Message)), "-o", "yaml"))
 	case p.Cause == cloud.Denied && a.target.valid() && a.target.typeName != "" && a.target.typeName != releases:
-		verb := cmp.Or(errtext.Find(rbacDenial, p.Message), "delete")
+		verb := cmp.Or(rbacDenial.Find(p.Message), "delete")
 		a.say(advice.Inspect, "With the client's credentials, check the role binding:", a.command(a.target.namespace, "auth", "can-i", verb, a.target.typeName))
 	case p.Explanation == pluginFailed:
 		a.say(advice.Rerun, "Run that program by hand to see why. It may need installing, or a new sign-in to its cloud. Then destroy again.", "")

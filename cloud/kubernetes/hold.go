@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 )
 
@@ -81,10 +81,10 @@ type remains struct {
 }
 
 var (
-	remainingType      = errtext.Pattern(`([\w.-]+?)\.? has (\d+) resource instances`)
-	remainingFinalizer = errtext.Pattern(`([\w./-]+) in \d+ resource instances`)
-	undeletedType      = errtext.Pattern(`for gvr: ([\w.-]*)/\w+, Resource=(\w+)`)
-	failingAPI         = errtext.Pattern(`(?:APIs:|,) ([\w.-]+/v\w+): `)
+	remainingType      = lazy.Compile(`([\w.-]+?)\.? has (\d+) resource instances`)
+	remainingFinalizer = lazy.Compile(`([\w./-]+) in \d+ resource instances`)
+	undeletedType      = lazy.Compile(`for gvr: ([\w.-]*)/\w+, Resource=(\w+)`)
+	failingAPI         = lazy.Compile(`(?:APIs:|,) ([\w.-]+/v\w+): `)
 )
 
 func readRemains(messages string) (r remains) {

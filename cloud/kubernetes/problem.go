@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 var (
-	webhookDown    = errtext.Pattern(`failed calling (?:admission )?webhook "([^"]+)"|conversion webhook for ([^\s,]+)`)
-	webhookDenial  = errtext.Pattern(`admission webhook "([^"]+)" denied the request`)
-	policyDenial   = errtext.Pattern(`ValidatingAdmissionPolicy '([^']+)'`)
-	webhookService = errtext.Pattern(`https://([\w-]+)\.([\w-]+)\.svc\b`)
-	rbacDenial     = errtext.Pattern(`cannot (\w+) resource "([\w/-]+)" in API group "([\w.-]*)"(?: in the namespace "([\w-]+)")?`)
-	quoted         = errtext.Pattern(`(?:^|[:\s])([a-z]+s(?:\.[a-z0-9.-]+)?) "([\w.:-]+)"(?: is forbidden| already exists| not found|: )`)
+	webhookDown    = lazy.Compile(`failed calling (?:admission )?webhook "([^"]+)"|conversion webhook for ([^\s,]+)`)
+	webhookDenial  = lazy.Compile(`admission webhook "([^"]+)" denied the request`)
+	policyDenial   = lazy.Compile(`ValidatingAdmissionPolicy '([^']+)'`)
+	webhookService = lazy.Compile(`https://([\w-]+)\.([\w-]+)\.svc\b`)
+	rbacDenial     = lazy.Compile(`cannot (\w+) resource "([\w/-]+)" in API group "([\w.-]*)"(?: in the namespace "([\w-]+)")?`)
+	quoted         = lazy.Compile(`(?:^|[:\s])([a-z]+s(?:\.[a-z0-9.-]+)?) "([\w.:-]+)"(?: is forbidden| already exists| not found|: )`)
 )
 
 // problemOf classifies a Status, or the text that a client printed of one. code is 0 if it is not known.
 func problemOf(code int, reason, message string) *cloud.Problem {
 	problem := &cloud.Problem{Code: reason, Message: message, Cause: cloud.CauseOfStatus(code)}
-	down, denier, policy := errtext.Find(webhookDown, message), errtext.Find(webhookDenial, message), errtext.Find(policyDenial, message)
+	down, denier, policy := webhookDown.Find(message), webhookDenial.Find(message), policyDenial.Find(message)
 	switch {
 	case down != "":
 		problem.Cause, problem.Needs = cloud.Misconfigured, domainNeeds(down)

@@ -8,19 +8,20 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 var (
-	fromServer = errtext.Pattern(`Error from server(?: \((\w+)\))?: (.*)`)
+	fromServer = lazy.Compile(`Error from server(?: \((\w+)\))?: (.*)`)
 	// The kubernetes provider's waits, and kubectl's.
-	stillExists  = errtext.Pattern(`(?i)\b([a-z][a-z ]*?) \(?([\w.:/-]+)\)? still exists(?: with finalizers: \[([^\]]*)\]| \((\w+)\))?`)
-	manifestName = errtext.Pattern(`waiting for resource "([^"]+)" to be deleted|Error deleting resource ([\w.:-]+): `)
-	kubectlWait  = errtext.Pattern(`timed out waiting for the condition on ([a-z0-9.-]+)/([\w.:-]+)`)
-	releaseName  = errtext.Pattern(`uninstall Helm release ([\w.-]+):|failed to delete release: ([\w.-]+)|Release not loaded: ([\w.-]+):|purge the release: [^"]*"sh\.helm\.release\.v1\.([\w.-]+)\.v\d+"`)
-	noServer     = errtext.Pattern(`(?:cluster unreachable|Unable to connect to the server): (.*)|(The connection to the server \S+ was refused)|` +
+	stillExists  = lazy.Compile(`(?i)\b([a-z][a-z ]*?) \(?([\w.:/-]+)\)? still exists(?: with finalizers: \[([^\]]*)\]| \((\w+)\))?`)
+	manifestName = lazy.Compile(`waiting for resource "([^"]+)" to be deleted|Error deleting resource ([\w.:-]+): `)
+	kubectlWait  = lazy.Compile(`timed out waiting for the condition on ([a-z0-9.-]+)/([\w.:-]+)`)
+	releaseName  = lazy.Compile(`uninstall Helm release ([\w.-]+):|failed to delete release: ([\w.-]+)|Release not loaded: ([\w.-]+):|purge the release: [^"]*"sh\.helm\.release\.v1\.([\w.-]+)\.v\d+"`)
+	noServer     = lazy.Compile(`(?:cluster unreachable|Unable to connect to the server): (.*)|(The connection to the server \S+ was refused)|` +
 		`((?:invalid configuration: )?no configuration has been provided|cannot create REST client: no client config)`)
 	// wrapping is what clients put before the server's message.
-	wrapping = errtext.Pattern(`^(?:Error uninstalling release |Unable to uninstall Helm release \S+ |uninstallation completed with \d+ error\(s\): |error when deleting "[^"]*": |` +
+	wrapping = lazy.Compile(`^(?:Error uninstalling release |Unable to uninstall Helm release \S+ |uninstallation completed with \d+ error\(s\): |error when deleting "[^"]*": |` +
 		`Failed to \w+ [^:]*: |Error deleting resource \S+ |\S+ failed to delete kubernetes resource: )+`)
 )
 
@@ -74,10 +75,10 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 
 // namedIn returns the object that a client's own words name.
 func namedIn(text string) ref {
-	if name := errtext.Find(releaseName, text); name != "" {
+	if name := releaseName.Find(text); name != "" {
 		return releaseRef(name)
 	}
-	if name := errtext.Find(manifestName, text); name != "" {
+	if name := manifestName.Find(text); name != "" {
 		return ref{name: name}
 	}
 	if match := kubectlWait().FindStringSubmatch(text); match != nil {
@@ -115,7 +116,7 @@ func actionOf(t *errtext.Text, called route) cloud.Action {
 	if called.typeName != "" && t.Method != http.MethodPost {
 		return errtext.ActionOf(t.Method)
 	}
-	switch verb := errtext.Find(rbacDenial, t.Flat); verb {
+	switch verb := rbacDenial.Find(t.Flat); verb {
 	case "delete", "deletecollection":
 		return cloud.Delete
 	case "get", "list", "watch":
@@ -134,7 +135,7 @@ func readAnswer(e *cloud.Event, t *errtext.Text, at ref) {
 	}
 	message = wrapping().ReplaceAllString(message, "")
 	problem := problemOf(0, reason, message)
-	switch away := errtext.Find(noServer, t.Flat); {
+	switch away := noServer.Find(t.Flat); {
 	case strings.Contains(message, " still exists"), t.State != "":
 		readWait(e, t, at)
 	case problem.Cause == cloud.AlreadyDeleting:

@@ -6,9 +6,10 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
-var protectionFlag = errtext.Pattern(`\b((?:delete|deletion|termination|destroy)_protect(?:ion|ed)(?:_enabled)?)\b`)
+var protectionFlag = lazy.Compile(`\b((?:delete|deletion|termination|destroy)_protect(?:ion|ed)(?:_enabled)?)\b`)
 
 // Advise is Cloud.Advise. Of an API that nobody has described, it knows only the argument that an error itself
 // names, and what holds the resources of OpenStack's networks, which many clouds offer.
@@ -16,7 +17,7 @@ func Advise(c *cloud.Case) []advice.Action {
 	if c.Problem == nil || c.Problem.Cause == cloud.InUse || c.Problem.Cause == cloud.Rejected && c.Problem.Message == "" {
 		return append(listPorts(&c.Target), cloud.Edits(settings, c)...)
 	}
-	flag := errtext.Find(protectionFlag, c.Problem.Message)
+	flag := protectionFlag.Find(c.Problem.Message)
 	if c.Problem.Cause != cloud.Locked || flag == "" {
 		return nil
 	}
