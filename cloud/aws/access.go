@@ -51,7 +51,7 @@ func needs(p *cloud.Problem) []string {
 			name, _, _ := strings.Cut(arn.Name, "/")
 			keys = append(keys, roleAccess(name))
 		case arn.Service == "iam" && (arn.Type == "role" || arn.Type == "user"):
-			keys = append(keys, roleAccess(arn.Name[strings.LastIndexByte(arn.Name, '/')+1:]))
+			keys = append(keys, roleAccess(lastPart(arn.Name)))
 		case arn.Service == "kms" && arn.Type == "key":
 			keys = append(keys, keyAccess(arn.Name))
 		}

@@ -11,8 +11,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 )
 
-// Advise is Cloud.Advise.
-func Advise(c *cloud.Case) []advice.Action {
+func advise(c *cloud.Case) []advice.Action {
 	var actions []advice.Action
 	if c.Problem == nil || !c.Problem.ClearsItself {
 		actions = slices.Concat(blockerFixes(c), targetFixes(c))
@@ -76,7 +75,7 @@ func (b blocker) fixes() (found []placedFix) {
 			continue
 		}
 		if command, ok := fill(f.command, cmp.Or(b.API.Region, b.c.Target.API.Region), b.values); ok && b.mayBeChanged(f) {
-			text := word(f.text, func(name string) string { return strings.Join(b.values(name), ", ") })
+			text := expand(f.text, func(name string) string { return strings.Join(b.values(name), ", ") })
 			found = append(found, placedFix{advice.Action{Kind: advice.Fix, Text: text, Command: command, Destroys: f.destroys}, place})
 		}
 		if !f.first {

@@ -36,7 +36,7 @@ func TestFixesAndEditsAreGivenOnlyWhereTheyAreSafe(t *testing.T) {
 		"policy":               {cloud.Case{Target: subject("dynamodb Table", "orders", "eu-west-1"), Problem: &cloud.Problem{Cause: cloud.Policy, Message: "protected"}, Terraform: true}, ""},
 	} {
 		var kinds []string
-		for _, action := range Advise(&c.Case) {
+		for _, action := range advise(&c.Case) {
 			kinds = append(kinds, string(action.Kind))
 		}
 		if got := strings.Join(slices.Compact(kinds), " "); got != c.want {
@@ -54,7 +54,7 @@ func TestRecordedTextCannotShapeACommand(t *testing.T) {
 		own := ownFixes[random.IntN(len(ownFixes))]
 		blocker := subject("iam RolePolicy", name, name)
 		blocker.Details = append(blocker.Details, cloud.Detail{Name: "1", Value: name})
-		for _, action := range Advise(&cloud.Case{
+		for _, action := range advise(&cloud.Case{
 			Target: subject(own.held, name, name), Problem: &cloud.Problem{Cause: own.cause, Message: own.phrase}, Blockers: []cloud.Subject{blocker},
 		}) {
 			if !strings.Contains(action.Command, "MARK") {

@@ -13,19 +13,18 @@ type attachment struct {
 }
 
 var attachments = map[string]attachment{
-	"DescribeInternetGateways": {"DetachInternetGateway", "attachmentSet", "vpcId"},
-	"DescribeVolumes":          {"DetachVolume", "attachmentSet", "instanceId"},
-	"DescribeVpnGateways":      {"DetachVpnGateway", "attachments", "vpcId"},
+	"ec2 DescribeInternetGateways": {"DetachInternetGateway", "attachmentSet", "vpcId"},
+	"ec2 DescribeVolumes":          {"DetachVolume", "attachmentSet", "instanceId"},
+	"ec2 DescribeVpnGateways":      {"DetachVpnGateway", "attachments", "vpcId"},
 }
 
-// attachments gives, for each resource that a read names, the listing of what it is attached to.
-func (t *translator) attachments(reads []cloud.Event, items *itemSet) []cloud.Event {
-	relation, ok := attachments[t.Op.Name]
-	if !ok || t.Service.Name != "ec2" {
-		return nil
+// withAttachments adds, for each resource that a read names, the listing of what it is attached to.
+func (t *translator) withAttachments(reads []cloud.Event, items *itemSet) []cloud.Event {
+	relation, ok := attachments[t.Op.FullName]
+	if !ok {
+		return reads
 	}
-	kind := t.Service.Operation(relation.detach).Kind
-	var events []cloud.Event
+	kind, events := t.Service.Operation(relation.detach).Kind, reads
 	for i := range reads {
 		holder := &reads[i].Resource
 		it := items.find(holder)
@@ -38,13 +37,12 @@ func (t *translator) attachments(reads []cloud.Event, items *itemSet) []cloud.Ev
 		}
 		for entry := range node.All(relation.list) {
 			if other := entry.Get(relation.other); other != "" {
-				e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: t.resource(kind, identity{holder.Key, other})}
+				e := listedEvent(cloud.Unknown, t.resource(kind, identity{holder.Key, other}))
 				e.State, e.Word = stateOf(kind, "state", entry.Get("state", "status"))
 				events = append(events, e)
 			}
 		}
-		listing := &cloud.Listing{Collection: t.collection(kind, identity{holder.Key, ""}), Complete: true}
-		events = append(events, cloud.Event{Action: cloud.List, Answer: cloud.OK, Listing: listing})
+		events = append(events, listEvent(&cloud.Listing{Collection: t.collection(kind, identity{holder.Key, ""}), Complete: true}))
 	}
 	return events
 }

@@ -44,10 +44,11 @@ type translator struct {
 func translate(x *trace.Exchange, call *awsapi.Call, api cloud.API) cloud.Call {
 	defer call.Release()
 	t := translator{Call: call, x: x, api: api, space: namespaceOf(api.Cloud, call), err: call.Err()}
-	result := cloud.Call{API: api, Operation: api.Service + " " + call.Op.Name, RequestID: t.requestID()}
-	if !strings.EqualFold(call.Params.Get("DryRun"), "true") && (t.err == nil || t.err.Code != "DryRunOperation") {
-		result.Events = t.withHolders(t.withRefusal(t.events()))
+	result := cloud.Call{API: api, Operation: t.ownName(call.Op.FullName), RequestID: t.requestID()}
+	if strings.EqualFold(call.Params().Get("DryRun"), "true") || t.err != nil && t.err.Code == "DryRunOperation" {
+		return result
 	}
+	result.Events = t.withHolders(t.withRefusal(t.events()))
 	for i := range result.Events {
 		if e := &result.Events[i]; e.Action != cloud.Listed && e.Resource.Key != "" {
 			result.Target = e.Resource.Short
@@ -57,13 +58,21 @@ func translate(x *trace.Exchange, call *awsapi.Call, api cloud.API) cloud.Call {
 	return result
 }
 
+// ownName puts another cloud's service in the place of "s3", in the full name of an operation or a kind.
+func (t *translator) ownName(fullName string) string {
+	if t.api.Service == t.Service.Name {
+		return fullName
+	}
+	return t.api.Service + strings.TrimPrefix(fullName, t.Service.Name)
+}
+
 func (t *translator) events() []cloud.Event {
 	if events, special := t.specialEvents(); special {
 		return events
 	}
 	switch op := t.Op; {
 	case op.Verb == awsapi.Delete:
-		return t.follow(t.deletes(op.Kind, t.targets()))
+		return t.follow(t.deletes())
 	case op.Verb == awsapi.Read && op.Kind == nil:
 		return nil
 	case op.Verb == awsapi.Read && op.Many:
@@ -87,10 +96,9 @@ func (t *translator) specialEvents() (events []cloud.Event, special bool) {
 		return t.recordEvents()
 	case "dynamodb":
 		return nil, t.isStateLock()
-	case "cloudformation":
-		if t.Op.Name == "DescribeStackEvents" {
-			return t.stackEvents(), true
-		}
+	}
+	if t.Op.FullName == "cloudformation DescribeStackEvents" {
+		return t.stackEvents(), true
 	}
 	return nil, false
 }

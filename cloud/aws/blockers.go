@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
 
 // findBlockers adds the resources that a refusal names as being in the way.
@@ -19,7 +18,7 @@ func (t *translator) findBlockers(p *cloud.Problem, target *cloud.Resource) {
 	for _, n := range namedAfter {
 		if _, after, found := strings.Cut(message, n.phrase); found && n.service == t.Service.Name && len(message) == len(p.Message) {
 			if names := wordsOf(p.Message[len(message)-len(after):]); len(names) > 0 {
-				p.Blockers = append(p.Blockers, cloud.Mention{Name: names[0], Keys: t.space.keysOf(n.noun, nil, names[0])})
+				p.Blockers = append(p.Blockers, cloud.Mention{Name: names[0], Keys: t.space.keysOf(n.noun, nil, names[0]).list()})
 			}
 		}
 	}
@@ -29,7 +28,7 @@ func (t *translator) findBlockers(p *cloud.Problem, target *cloud.Resource) {
 func (t *translator) heldID(target *cloud.Resource) (id, noun string) {
 	if kind := t.Op.Kind; kind != nil && kind.Relation && len(t.Op.Params) > 0 {
 		far := (kind.Subject + len(t.Op.Params) - 1) % len(t.Op.Params)
-		return t.Params.Get(t.Op.Params[far]...), kind.Slots[far].Of
+		return t.Params().Get(t.Op.Params[far]...), kind.Slots[far].Of
 	}
 	_, noun, _ = strings.Cut(target.Kind, " ")
 	if len(target.IDs) == 0 {
@@ -38,18 +37,10 @@ func (t *translator) heldID(target *cloud.Resource) (id, noun string) {
 	return target.IDs[0], noun
 }
 
-// idPrefixes holds how the ids of the kinds that are most often held begin.
-var idPrefixes = map[string]string{
-	"Vpc": "vpc", "Subnet": "subnet", "SecurityGroup": "sg", "NetworkInterface": "eni", "RouteTable": "rtb", "NetworkAcl": "acl",
-	"InternetGateway": "igw", "Volume": "vol", "Snapshot": "snap", "TransitGateway": "tgw", "DhcpOptions": "dopt", "FileSystem": "fs",
-}
-
 // idInMessage returns the first id or ARN of that kind in a message, or "".
 func (t *translator) idInMessage(message, noun string) string {
 	for _, word := range wordsOf(message) {
-		keys := referenceKeys(word)
-		if keys != nil && (word[:max(0, strings.LastIndexByte(word, '-'))] == idPrefixes[noun] && awsapi.IsUniqueID(word) ||
-			strings.HasPrefix(keys[len(keys)-1], t.space.key(noun, ""))) {
+		if noun != "" && nounOfID(word) == noun || strings.HasPrefix(referenceKeys(word).plainest(), t.space.key(noun, "")) {
 			return word
 		}
 	}
@@ -68,7 +59,7 @@ func (t *translator) mentions(message string, target *cloud.Resource) []cloud.Me
 		return seen[key] || version > len("arn:aws") && seen[key[:version]]
 	}
 	for _, word := range wordsOf(message) {
-		keys := referenceKeys(word)
+		keys := referenceKeys(word).list()
 		isContainer := strings.HasPrefix(word, "vpc-") && target.Kind != "ec2 DhcpOptions" ||
 			strings.Contains(word, ":loadbalancer/") && strings.HasPrefix(target.Name, strings.Replace(word, ":loadbalancer/", ":listener/", 1)+"/")
 		if keys != nil && !isContainer && !slices.ContainsFunc(keys, isSeen) && !slices.ContainsFunc(withoutRegion(keys), isSeen) {
@@ -79,13 +70,4 @@ func (t *translator) mentions(message string, target *cloud.Resource) []cloud.Me
 		}
 	}
 	return found
-}
-
-// wordsOf splits a message into words, without the quotes and punctuation around them.
-func wordsOf(message string) []string {
-	words := strings.FieldsFunc(message, func(r rune) bool { return r <= ' ' || strings.ContainsRune("'\"`,;()[]{}<>", r) })
-	for i, word := range words {
-		words[i] = strings.TrimRight(word, ".:")
-	}
-	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }

@@ -21,23 +21,29 @@ var Cloud = cloud.Cloud{
 	Support:   cloud.Contact{Text: "With AWS: open a support case and quote the request ids.", URL: "https://console.aws.amazon.com/support/home"},
 	Contracts: []*cloud.Contract{&contract},
 
-	Requests: requests,
-
 	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
+	ReadError: readError,
+	Identify:  identify,
+	Advise:    advise,
+	Settings:  settings,
 
-	Advise:   Advise,
-	Settings: settings,
-
-	Hosts: hosts,
-
-	Logs: logs,
-
+	Hosts:     hosts,
+	Logs:      logs,
 	Redaction: redaction,
 	Words:     wordList,
+	Probes:    probes,
+	Replay:    replay,
+	Requests:  requests,
+}
 
-	Probes: cloud.Probes{Check: CheckRead, OwnCredentials: true, New: newProber, Covers: func(kind string) bool { return kind == "" || lookupsFor(lookups, kind) != nil }},
-
-	Replay: replay,
+var contract = cloud.Contract{
+	Title:            "AWS",
+	NotFoundIsNot404: true,
+	ReadsAreNotLinks: true,
+	Clauses: map[cloud.Promise]cloud.Clause{
+		cloud.ClientAwaitsDelete: {
+			Text: "the provider should wait for background operations to finish",
+			URL:  "https://github.com/hashicorp/terraform-provider-aws/blob/09537f6131639c1d49ebcc38fc11972d6a4b60b5/docs/retries-and-waiters.md",
+		},
+	},
 }

@@ -48,8 +48,7 @@ var (
 	commandCall   = errtext.Pattern(`\baws (?:--\S+ \S+ )*([\w-]+) `)
 )
 
-// ReadError is Cloud.ReadError.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
 	t := errtext.Parse(interfacesOf().ReplaceAllString(text.Text, "deleting "))
 	var quoted map[string]string
 	for _, grammar := range grammars {
@@ -146,7 +145,7 @@ func callOf(t *errtext.Text, serviceName, operation string) (*awsapi.Service, *a
 		}
 	}
 	for _, name := range names {
-		for _, s := range awsapi.ServicesCalled(name) {
+		for s := range awsapi.ServicesCalled(name) {
 			if op := s.Operation(operation); op != nil || name == serviceName && operation == "" {
 				return s, op
 			}
@@ -160,7 +159,7 @@ func callOf(t *errtext.Text, serviceName, operation string) (*awsapi.Service, *a
 		return nil, nil
 	}
 	for _, name := range commonServices {
-		if s := awsapi.ServicesCalled(name)[0]; s.Operation(operation) != nil {
+		if s := awsapi.ServiceNamed(name); s.Operation(operation) != nil {
 			return s, s.Operation(operation)
 		}
 	}
@@ -214,12 +213,12 @@ func (t *translator) subjectOf(parsed *errtext.Text, text cloud.ErrorText, regio
 		id = ids[at]
 	}
 	// An id can be other than what calls take, as a database's is.
-	if _, op := deleteOf(strings.Fields(parsed.Noun)); op == owner.Op && parsed.Name != "" && !errtext.IsMasked(parsed.Name) && referenceKeys(id) == nil {
+	if _, op := deleteOf(strings.Fields(parsed.Noun)); op == owner.Op && parsed.Name != "" && !errtext.IsMasked(parsed.Name) && !isReference(id) {
 		id = parsed.Name
 	}
 	r := owner.identified(noun, id)
-	if _, known, ok := Identify(text.Type, text.ID); ok && !errtext.IsMasked(text.ID) {
-		merge(&r, known)
+	if _, known, ok := identify(text.Type, text.ID); ok && !errtext.IsMasked(text.ID) {
+		merge(&r, &known)
 		r.Enables = known.Enables
 	}
 	return owner, r
@@ -234,10 +233,8 @@ func wordsOfID(message string) []string {
 		if arn, ok := awsapi.ParseARN(word); ok && arn.Service != "sts" && arn.Service != "iam" {
 			return []string{arnSpace(arn).service, cmp.Or(arnNouns[arn.Service+":"+arn.Type], arn.Type)}
 		}
-		for noun, prefix := range idPrefixes {
-			if awsapi.IsUniqueID(word) && strings.HasPrefix(word, prefix+"-") {
-				return []string{noun}
-			}
+		if noun := nounOfID(word); noun != "" {
+			return []string{noun}
 		}
 	}
 	if strings.Contains(message, "hosted zone") {

@@ -43,7 +43,7 @@ func (t *translator) follow(events []cloud.Event) []cloud.Event {
 }
 
 func (t *translator) poll(f follower) []cloud.Event {
-	token := t.Params.Get(f.param)
+	token := t.Params().Get(f.param)
 	// Services forget a token once the work is done, and promise nothing else.
 	if token == "" || t.err != nil && isNotFound(nil, *t.err, t.x.Response.Status) {
 		return nil

@@ -30,7 +30,7 @@ func TestADefinitionBesideTheItemGivesItsUses(t *testing.T) {
 }
 
 func TestAHeldPartGetsItsOwnInspections(t *testing.T) {
-	actions := Advise(&cloud.Case{
+	actions := advise(&cloud.Case{
 		Target:  cloud.Subject{Resource: cloud.Resource{Kind: "eks Nodegroup", Name: "workers"}},
 		Problem: &cloud.Problem{Cause: cloud.InUse, Blockers: []cloud.Mention{{Name: "sg-0a1b2c3d", Managed: true}}},
 	})

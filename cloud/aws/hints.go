@@ -88,17 +88,16 @@ func hintsFor(c *cloud.Case) (actions []advice.Action) {
 // partInspections lists what holds the first part of a stack or a node group that its failure names.
 func partInspections(c *cloud.Case) []advice.Action {
 	for _, part := range c.Problem.Blockers {
-		for noun, prefix := range idPrefixes {
-			if !part.Managed || !strings.HasPrefix(part.Name, prefix+"-") || strings.Count(part.Name, "-") > 1 {
-				continue
-			}
-			target := cloud.Subject{Resource: cloud.Resource{Kind: "ec2 " + noun, Name: part.Name, IDs: []string{part.Name}}, API: c.Target.API}
-			actions := inspections(&cloud.Case{Target: target})
-			if actions != nil {
-				actions[0].Text = "Its own " + part.Name + " is what is held. " + actions[0].Text
-			}
-			return actions
+		noun := nounOfID(part.Name)
+		if !part.Managed || noun == "" {
+			continue
 		}
+		target := cloud.Subject{Resource: cloud.Resource{Kind: "ec2 " + noun, Name: part.Name, IDs: []string{part.Name}}, API: c.Target.API}
+		actions := inspections(&cloud.Case{Target: target})
+		if actions != nil {
+			actions[0].Text = "Its own " + part.Name + " is what is held. " + actions[0].Text
+		}
+		return actions
 	}
 	return nil
 }

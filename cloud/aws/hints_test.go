@@ -11,8 +11,7 @@ import (
 func TestEveryHintIsForAKindThatCanBeDeleted(t *testing.T) {
 	for _, h := range hints {
 		service, noun, _ := strings.Cut(h.held, " ")
-		found := awsapi.ServicesCalled(service)
-		if len(found) == 0 || found[0].DeleteOf(noun) == nil || found[0].Name+" "+found[0].DeleteOf(noun).Kind.Noun != h.held {
+		if op := awsapi.ServiceNamed(service).DeleteOf(noun); op == nil || op.Kind.FullName != h.held {
 			t.Errorf("nothing deletes %q", h.held)
 		}
 		c := &cloud.Case{Target: cloud.Subject{Resource: cloud.Resource{Kind: h.held, Name: "a'; rm x"}}, Problem: &cloud.Problem{Message: h.phrase}}

@@ -19,9 +19,6 @@ var signInDomains = []string{
 	"signin.amazonaws-us-gov.com", "signin-fips.amazonaws-us-gov.com",
 }
 
-// IsAPIHost reports whether a host serves one of AWS's APIs. It may have a port.
-func IsAPIHost(host string) bool { return hostKind(cloud.HostName(host)) == cloud.APIHost }
-
 // hostKind reads the labels before the domain. APIs are named SERVICE[.REGION], with a bucket, an account or a
 // qualifier in front. Customers' endpoints put the region first (NAME.REGION.rds), or use a label of
 // their own (NAME.elb.REGION).
@@ -42,7 +39,7 @@ func hostKind(host string) cloud.HostKind {
 	labels = slices.DeleteFunc(labels, func(label string) bool {
 		return label == "dualstack" || label == "vpce" || label == "fips" || label == "us-gov"
 	})
-	regional := len(labels) > 1 && isRegionLabel(labels[len(labels)-1])
+	regional := len(labels) > 1 && awsapi.IsRegion(labels[len(labels)-1])
 	if regional {
 		labels = labels[:len(labels)-1]
 	}
@@ -62,7 +59,7 @@ func hostKind(host string) cloud.HostKind {
 	case service == "eks" || service == "eks-cluster" || isClusterID(front[0]):
 		return cloud.ClusterHost
 	case slices.Contains(customerServices, service) && !slices.Contains(apiPrefixes, strings.TrimSuffix(front[0], "-fips")),
-		slices.Contains(front, "dkr"), slices.Contains(front, "dkr-ecr"), !regional && slices.ContainsFunc(front, isRegionLabel):
+		slices.Contains(front, "dkr"), slices.Contains(front, "dkr-ecr"), !regional && slices.ContainsFunc(front, awsapi.IsRegion):
 		return cloud.OtherHost
 	}
 	return cloud.APIHost
@@ -81,11 +78,4 @@ var (
 // isClusterID matches the first label of an EKS cluster, which over IPv6 is ID.gr7.REGION.api.aws.
 func isClusterID(label string) bool {
 	return len(label) == 32 && strings.Trim(label, "0123456789abcdef") == ""
-}
-
-// isRegionLabel matches names such as us-east-1 and us-gov-west-1.
-func isRegionLabel(label string) bool {
-	area, rest, _ := strings.Cut(label, "-")
-	last := strings.LastIndexByte(rest, '-')
-	return len(area) <= 4 && area != "s3" && area != "vpce" && last > 0 && strings.Trim(rest[last+1:], "0123456789") == ""
 }

@@ -2,7 +2,6 @@ package aws
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// Identify is Cloud.Identify. An id that shows no region gives a key without one, which other texts share.
-func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
+// identify gives an id that shows no region a key without one, which other texts share.
+func identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
 	provider, noun, _ := strings.Cut(resourceType, "_")
 	if provider != "aws" && provider != "awscc" {
 		return cloud.API{}, cloud.Resource{}, false
@@ -73,15 +72,13 @@ var servicePrefixes = map[string]string{
 // result can be nil.
 func deleteOf(words []string) (*awsapi.Service, *awsapi.Operation) {
 	if named, ok := typeOperations[awsapi.Fold(strings.Join(words, ""))]; ok {
-		service, op, _ := strings.Cut(named, " ")
-		s := awsapi.ServicesCalled(service)[0]
-		return s, s.Operation(op)
+		return awsapi.OperationNamed(named)
 	}
 	var likeliest *awsapi.Service
 	const longestName = 4
 	for n := min(longestName, len(words)-1); n > 0; n-- {
 		prefix, noun := strings.ToLower(strings.Join(words[:n], "")), strings.Join(words[n:], "")
-		for _, s := range awsapi.ServicesCalled(cmp.Or(servicePrefixes[prefix], prefix)) {
+		for s := range awsapi.ServicesCalled(cmp.Or(servicePrefixes[prefix], prefix)) {
 			if op := cmp.Or(s.DeleteOf(noun), s.DeleteOf("DB"+noun), s.DeleteOf(prefix+noun)); op != nil {
 				return s, op
 			}
@@ -90,7 +87,7 @@ func deleteOf(words []string) (*awsapi.Service, *awsapi.Operation) {
 	}
 	// The oldest services' nouns often stand without their service. Of one word, only EC2's can be told.
 	for _, name := range []string{"ec2", "iam", "elbv2"} {
-		s := awsapi.ServicesCalled(name)[0]
+		s := awsapi.ServiceNamed(name)
 		if op := s.DeleteOf(strings.Join(words, "")); op != nil && (name == "ec2" || len(words) > 1 && likeliest == nil) {
 			return s, op
 		}
@@ -113,7 +110,8 @@ func (t *translator) identified(noun, id string) cloud.Resource {
 	kind := t.Op.Kind
 	if values := identityOf(kind, id); values != nil {
 		r := t.resource(kind, values)
-		merge(&r, cloud.Resource{Aliases: withoutRegion(append(r.Aliases, r.Key)), IDs: []string{id}})
+		addAliases(&r, withoutRegion(append(r.Aliases, r.Key))...)
+		addIDs(&r, id)
 		return r
 	}
 	r := errtext.Named(string(Name), noun, id)
@@ -122,8 +120,10 @@ func (t *translator) identified(noun, id string) cloud.Resource {
 	}
 	// A setting or an attachment often has the id of what it belongs to.
 	arn, isARN := awsapi.ParseARN(id)
-	if keys := referenceKeys(id); keys != nil && (noun == "" || isARN && arn.Type != "" && strings.HasSuffix(awsapi.Fold(noun), awsapi.Fold(arn.Type))) {
-		r.Key, r.Aliases = keys[0], slices.Concat(keys[1:], withoutRegion(keys))
+	isOwn := noun == "" || isARN && arn.Type != "" && strings.HasSuffix(awsapi.Fold(noun), awsapi.Fold(arn.Type))
+	if k := referenceKeys(id); k.found() && isOwn {
+		k.assign(&r)
+		addAliases(&r, withoutRegion(k.list())...)
 	}
 	return r
 }
@@ -135,24 +135,13 @@ func identityOf(kind *awsapi.Kind, id string) identity {
 	}
 	values := make(identity, len(kind.Slots))
 	values[len(values)-1] = id
-	if values.isKnown(kind) || kind.Own && referenceKeys(id) != nil {
+	if values.isKnown(kind) || kind.Own && isReference(id) {
 		return values
 	}
 	if parts := strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune(":,/|", r) }); len(parts) == len(values) {
 		return parts
 	}
 	return nil
-}
-
-// withoutRegion returns the keys that have a region as a text would spell them that does not show it.
-func withoutRegion(keys []string) []string {
-	var bare []string
-	for _, key := range keys {
-		if rest, ok := strings.CutPrefix(key, string(Name)+":"); ok && strings.IndexByte(rest, '/') > 0 {
-			bare = append(bare, string(Name)+":"+rest[strings.IndexByte(rest, '/'):])
-		}
-	}
-	return slices.Compact(bare)
 }
 
 var regionPattern = errtext.Pattern(`(?:arn:aws[\w-]*:[\w-]+:|\.|--region[ =])([a-z]{2,4}(?:-[a-z]+)+-\d)(?:[: ]|\.amazonaws|\.api\.aws|$)`)

@@ -1,6 +1,8 @@
 package aws
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -26,11 +28,10 @@ func namespaceOf(cloud cloud.Name, call *awsapi.Call) namespace {
 
 // key spells such as "aws:eu-west-1/eks/nodegroup/shop/workers".
 func (n namespace) key(noun string, path ...string) string {
-	key := make([]byte, 0, 256)
-	for _, part := range [...]string{string(n.cloud), ":", n.region, "/", n.service, "/"} {
-		key = append(key, part...)
-	}
-	key = awsapi.AppendLower(key, noun)
+	key := append(make([]byte, 0, 192), n.cloud...)
+	key = append(append(key, ':'), n.region...)
+	key = append(append(key, '/'), n.service...)
+	key = awsapi.AppendLower(append(key, '/'), noun)
 	for _, part := range path {
 		key = append(append(key, '/'), n.plain(part)...)
 	}
@@ -41,7 +42,7 @@ func (n namespace) key(noun string, path ...string) string {
 func (n namespace) plain(name string) string {
 	switch n.service {
 	case "sqs":
-		return name[strings.LastIndexByte(name, '/')+1:]
+		return lastPart(name)
 	case "route53":
 		return strings.TrimPrefix(strings.TrimPrefix(name, "/"), "hostedzone/")
 	case "ssm":
@@ -54,43 +55,83 @@ func (n namespace) plain(name string) string {
 	return name
 }
 
-// keysOf returns the keys of a resource that one of this service's calls identifies. An ARN or id
-// stands as a key only if it is this service's own: a load balancer's target is not the instance.
-func (n namespace) keysOf(noun string, scope []string, id string) []string {
-	if arn, ok := awsapi.ParseARN(id); ok && (arn.Service == n.service || arnSpace(arn).service == n.service) {
-		return referenceKeys(id)
+// keys are what one identifier gives a resource. An ARN is a key itself, and has that of the name in it as an alias.
+type keys struct{ main, alias string }
+
+func (k keys) found() bool { return k.main != "" }
+
+// plainest is the key that a call by name would give too.
+func (k keys) plainest() string { return cmp.Or(k.alias, k.main) }
+
+func (k keys) list() []string { return k.appendTo(nil) }
+
+func (k keys) appendTo(list []string) []string {
+	switch {
+	case k.alias != "":
+		return append(list, k.main, k.alias)
+	case k.main != "":
+		return append(list, k.main)
 	}
-	if awsapi.IsUniqueID(id) && (n.service == "ec2" || !awsapi.IsEC2ID(id)) {
-		return []string{id}
-	}
-	return []string{n.key(noun, append(scope[:len(scope):len(scope)], id)...)}
+	return list
 }
 
-// referenceKeys returns the keys under which a run may know what an ARN or a unique id names. It
-// returns nil for any other text.
-func referenceKeys(text string) []string { return appendReferenceKeys(nil, text) }
+func (k keys) assign(r *cloud.Resource) {
+	r.Key, r.Aliases = k.main, nil
+	addAliases(r, k.alias)
+}
 
-func appendReferenceKeys(keys []string, text string) []string {
-	arn, ok := awsapi.ParseARN(text)
-	switch {
-	case !ok && awsapi.IsUniqueID(text):
-		return append(keys, text)
-	case !ok:
-		return keys
-	case (arn.Service == "ec2" || arn.Service == "elasticfilesystem") && awsapi.IsUniqueID(arn.Name):
-		return append(keys, text, arn.Name)
+// keysOf returns the keys of a resource that one of this service's calls identifies. An ARN or id
+// stands as a key only if it is this service's own: a load balancer's target is not the instance.
+func (n namespace) keysOf(noun string, scope []string, id string) keys {
+	if arn, ok := awsapi.ParseARN(id); ok && (arn.Service == n.service || arnSpace(arn).service == n.service) {
+		return keys{id, nameKey(arn)}
 	}
-	noun, name := strings.ReplaceAll(arn.Type, "-", ""), arn.Name
-	if other, ok := arnNouns[arn.Service+":"+arn.Type]; ok {
-		noun = other
+	if awsapi.IsUniqueID(id) && (n.service == "ec2" || !awsapi.IsEC2ID(id)) {
+		return keys{main: id}
 	}
+	return keys{main: n.key(noun, append(scope, id)...)}
+}
+
+// referenceKeys returns the keys under which a run may know what an ARN or a unique id names. Any other text has none.
+func referenceKeys(text string) keys {
+	if arn, ok := awsapi.ParseARN(text); ok {
+		return keys{text, nameKey(arn)}
+	}
+	if awsapi.IsUniqueID(text) {
+		return keys{main: text}
+	}
+	return keys{}
+}
+
+// isReference reports whether a text is an ARN or a unique id.
+func isReference(text string) bool {
+	_, isARN := awsapi.ParseARN(text)
+	return isARN || awsapi.IsUniqueID(text)
+}
+
+// referenced returns the resource of which only an ARN or a unique id is known.
+func referenced(text string) cloud.Resource {
+	r := cloud.Resource{Name: text, Short: shorten(text), IDs: []string{text}}
+	referenceKeys(text).assign(&r)
+	return r
+}
+
+// nameKey returns the key that a call gives an ARN's resource if it uses the name or the id.
+func nameKey(arn awsapi.ARN) string {
+	name := arn.Name
 	switch suffix := len(name) - len("-AbCdEf"); {
+	case (arn.Service == "ec2" || arn.Service == "elasticfilesystem") && awsapi.IsUniqueID(name):
+		return name
 	case arn.Service == "iam":
-		name = name[strings.LastIndexByte(name, '/')+1:] // a path is no part of the name
+		name = lastPart(name) // a path is no part of the name
 	case arn.Service == "secretsmanager" && suffix > 0 && name[suffix] == '-':
 		name = name[:suffix] // nor are the six random characters
 	}
-	return append(keys, text, arnSpace(arn).key(noun, name))
+	return arnSpace(arn).key(nounOfARN(arn), name)
+}
+
+func nounOfARN(arn awsapi.ARN) string {
+	return cmp.Or(arnNouns[arn.Service+":"+arn.Type], strings.ReplaceAll(arn.Type, "-", ""))
 }
 
 func arnSpace(arn awsapi.ARN) namespace {
@@ -107,4 +148,15 @@ var arnNouns = map[string]string{
 	"rds:db": "DBInstance", "rds:cluster": "DBCluster", "rds:subgrp": "DBSubnetGroup", "rds:pg": "DBParameterGroup",
 	"rds:cluster-pg": "DBClusterParameterGroup", "rds:og": "OptionGroup", "rds:snapshot": "DBSnapshot",
 	"elasticache:cluster": "CacheCluster", "elasticache:subnetgroup": "CacheSubnetGroup",
+}
+
+// withoutRegion returns the keys that have a region as a text would spell them that does not show it.
+func withoutRegion(regional []string) []string {
+	var bare []string
+	for _, key := range regional {
+		if rest, ok := strings.CutPrefix(key, string(Name)+":"); ok && strings.IndexByte(rest, '/') > 0 {
+			bare = append(bare, string(Name)+":"+rest[strings.IndexByte(rest, '/'):])
+		}
+	}
+	return slices.Compact(bare)
 }

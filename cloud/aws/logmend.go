@@ -49,7 +49,7 @@ func nameUnknown(e *trace.Exchange, placeholder string) bool {
 	var pairs []string
 	for i, paths := range slots {
 		mayBeUnset := e.Request.Body.Whole() && kind != nil && kind.Slots[i].Optional
-		if len(paths) > 0 && call.Params.Get(paths...) == "" && !mayBeUnset {
+		if len(paths) > 0 && call.Params().Get(paths...) == "" && !mayBeUnset {
 			pairs = append(pairs, awsapi.Pair(paths[0], placeholder))
 		}
 	}

@@ -120,21 +120,6 @@ var confirmations = []lookup{
 	{held: "rds DBCluster", call: "rds DescribeDBClusters", by: "DBClusterIdentifier"},
 }
 
-func balancerName(description string) string {
-	owner, _ := awsapi.InterfaceOwner(description)
-	if parts := strings.Split(owner.Name, "/"); owner.Service == "elbv2" && len(parts) == 3 {
-		return parts[1]
-	}
-	return ""
-}
-
-func classicBalancerName(description string) string {
-	if owner, _ := awsapi.InterfaceOwner(description); owner.Service == "elasticloadbalancing" {
-		return owner.Name
-	}
-	return ""
-}
-
 func ifDatabase(description string) string {
 	if description != "RDSNetworkInterface" {
 		return ""
@@ -167,32 +152,6 @@ func isHeld(p *cloud.Problem) bool {
 	return p == nil || p.Cause == cloud.InUse || p.Cause == cloud.NotEmpty
 }
 
-// idOf returns the identifier by which calls know a resource, or "" if the run does not show it.
-func idOf(r *cloud.Resource) string {
-	service, noun, _ := strings.Cut(r.Kind, " ")
-	wantsARN := service == "acm" || service == "elbv2" || r.Kind == "iam Policy"
-	for _, id := range slices.Concat([]string{r.Name, r.Key}, r.IDs, r.Aliases) {
-		arn, isARN := awsapi.ParseARN(id)
-		switch {
-		case service == "ec2" || service == "efs":
-			if awsapi.IsUniqueID(id) {
-				return id
-			}
-		case wantsARN || service == "ecs" && isARN && noun != "Cluster":
-			if isARN {
-				return id
-			}
-		case isARN && service == "ecr":
-			return arn.Name
-		case isARN:
-			return arn.Name[strings.LastIndexByte(arn.Name, '/')+1:]
-		case id != "" && !strings.HasPrefix(id, string(Name)+":"):
-			return strings.TrimPrefix(id, "/hostedzone/")
-		}
-	}
-	return ""
-}
-
 // idIn returns the id that a lookup takes in a case, from the target or else its error. Failing that it is a word
 // for the user to replace.
 func (l *lookup) idIn(c *cloud.Case) string {
@@ -206,7 +165,7 @@ func (l *lookup) idIn(c *cloud.Case) string {
 	}
 	for _, word := range words {
 		if arn, isARN := awsapi.ParseARN(word); !isPlain(id) && (isARN && arn.Service == service && strings.EqualFold(arn.Type, noun) ||
-			awsapi.IsUniqueID(word) && strings.HasPrefix(word, idPrefixes[noun]+"-")) {
+			noun != "" && nounOfID(word) == noun) {
 			id = idOf(&cloud.Resource{Kind: c.Target.Kind, Name: word})
 		}
 	}

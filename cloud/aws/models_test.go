@@ -123,7 +123,7 @@ func TestLookupsAreInTheModels(t *testing.T) {
 		}
 		for kind := range strings.SplitSeq(l.held, ",") {
 			service, noun, _ := strings.Cut(strings.TrimSuffix(kind, " attachment"), " ")
-			if op := awsapi.ServicesCalled(service)[0].DeleteOf(noun); op == nil || op.Kind.Noun != noun {
+			if op := awsapi.ServiceNamed(service).DeleteOf(noun); op == nil || op.Kind.Noun != noun {
 				t.Errorf("%s is no kind", kind)
 			}
 		}
@@ -146,7 +146,7 @@ func TestHoldersAreInTheModels(t *testing.T) {
 				t.Errorf("%s has no value at %s/%s", h.call, h.items, path)
 			}
 		}
-		if remover := awsapi.ServicesCalled(service)[0].Operation(h.remover); h.noun == "" && (remover == nil || remover.Kind == nil || len(remover.Kind.Slots) != len(h.slots)) {
+		if remover := awsapi.ServiceNamed(service).Operation(h.remover); h.noun == "" && (remover == nil || remover.Kind == nil || len(remover.Kind.Slots) != len(h.slots)) {
 			t.Errorf("%s does not take the %d slots of %s", h.remover, len(h.slots), h.call)
 		}
 	}

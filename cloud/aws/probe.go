@@ -16,8 +16,14 @@ import (
 // maxFollowUps bounds the reads that answers lead to, for one question.
 const maxFollowUps = 20
 
-// CheckRead is Probes.Check.
-func CheckRead(r *trace.Request) error {
+var probes = cloud.Probes{
+	Check:          checkRead,
+	OwnCredentials: true,
+	New:            newProber,
+	Covers:         func(kind string) bool { return kind == "" || lookupsFor(lookups, kind) != nil },
+}
+
+func checkRead(r *trace.Request) error {
 	return checkCall(awsapi.Recognize(&trace.Exchange{Request: *r}))
 }
 
@@ -135,7 +141,7 @@ func (s *search) ask(l *lookup, id string) (err error) {
 		}
 	}
 	request, err := s.session.request(s.ctx, l.call, l.by, id)
-	if err != nil || errors.Is(CheckRead(&request), cloud.ErrSecret) { // That one is only for advice.
+	if err != nil || errors.Is(checkRead(&request), cloud.ErrSecret) { // That one is only for advice.
 		s.inconclusive = true
 		return err
 	}

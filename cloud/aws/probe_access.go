@@ -45,15 +45,8 @@ type access struct {
 	proven map[string]bool
 }
 
-// scope is what a signature says.
-type scope struct{ key, region, service string }
-
-func scopeOf(authorization string) scope {
-	_, credential, _ := strings.Cut(authorization, "AWS4-HMAC-SHA256 Credential=")
-	if parts := strings.SplitN(credential, "/", 5); len(parts) == 5 {
-		return scope{parts[0], parts[2], parts[3]}
-	}
-	return scope{}
+func signatureOf(r *trace.Request) awsapi.Scope {
+	return awsapi.ParseScope(r.Header.Get("Authorization"))
 }
 
 func originOf(rawURL string) string {
@@ -65,13 +58,13 @@ func originOf(rawURL string) string {
 }
 
 func (a *access) observe(x *trace.Exchange, translated *cloud.Call) {
-	signed := scopeOf(x.Request.Header.Get("Authorization"))
+	signed := signatureOf(&x.Request)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.origins == nil {
 		a.accounts, a.roles, a.origins, a.assumed = map[string]string{}, map[string]string{}, map[string]string{}, map[string]sdk.Credentials{}
 	}
-	if place := signed.service + " " + signed.region; signed.key != "" && a.origins[place] == "" && signed.service != "s3" {
+	if place := signed.Service + " " + signed.Region; signed.Key != "" && a.origins[place] == "" && signed.Service != "s3" {
 		a.origins[place] = originOf(x.Request.URL)
 	}
 	if translated.API.Service != "sts" || x.Response.Status != http.StatusOK {
@@ -79,7 +72,7 @@ func (a *access) observe(x *trace.Exchange, translated *cloud.Call) {
 	}
 	result := awsapi.Recognize(x).Result()
 	if account := result.Get("Account"); account != "" {
-		a.accounts[signed.key] = account
+		a.accounts[signed.Key] = account
 	}
 	if key, role := result.Get("Credentials/AccessKeyId"), result.Get("AssumedRoleUser/Arn"); key != "" && role != "" {
 		a.roles[key] = role
@@ -161,16 +154,16 @@ func (a *access) start(ctx context.Context, key string) (s *session, areClients 
 
 // signAgain is Prober.Sign.
 func (a *access) signAgain(ctx context.Context, r *http.Request, body string, send cloud.Sender) error {
-	signed := scopeOf(r.Header.Get("Authorization"))
-	if signed.key == "" {
+	signed := awsapi.ParseScope(r.Header.Get("Authorization"))
+	if signed.Key == "" {
 		return errOtherKey
 	}
-	s, areClients, err := a.start(ctx, signed.key)
+	s, areClients, err := a.start(ctx, signed.Key)
 	if err != nil {
 		return err
 	}
-	if s.region, s.client = signed.region, (&trace.Request{URL: r.URL.String()}); !areClients {
-		_, want := a.ofClient(signed.key)
+	if s.region, s.client = signed.Region, (&trace.Request{URL: r.URL.String()}); !areClients {
+		_, want := a.ofClient(signed.Key)
 		if want == "" {
 			return errOtherKey
 		} else if account, err := s.account(ctx, send); err != nil || account != want {
@@ -180,5 +173,5 @@ func (a *access) signAgain(ctx context.Context, r *http.Request, body string, se
 	for _, name := range []string{"Authorization", "X-Amz-Security-Token", "X-Amz-Date"} {
 		r.Header.Del(name)
 	}
-	return s.sign(ctx, r, body, signed.service, signed.region)
+	return s.sign(ctx, r, body, signed.Service, signed.Region)
 }

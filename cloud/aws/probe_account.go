@@ -16,25 +16,25 @@ import (
 
 // open returns the session for a question, or why the user's credentials must not be used for it.
 func (a *access) open(ctx context.Context, q *cloud.Question, send cloud.Sender) (*session, error) {
-	var signed scope
+	var signed awsapi.Scope
 	if q.Request != nil {
-		signed = scopeOf(q.Request.Header.Get("Authorization"))
+		signed = signatureOf(q.Request)
 	}
-	s, areClients, err := a.start(ctx, signed.key)
+	s, areClients, err := a.start(ctx, signed.Key)
 	if err != nil {
 		return nil, err
 	}
 	accounts, regions := placesOfRun(q)
-	if _, account := a.ofClient(signed.key); account != "" {
+	if _, account := a.ofClient(signed.Key); account != "" {
 		accounts = []string{account}
 	}
 	if said := slices.DeleteFunc(slices.Clone(q.RanIn), func(place string) bool { return !accountAlone().MatchString(place) }); len(said) == 1 && len(accounts) != 1 {
 		accounts = said
 	}
-	if i := slices.IndexFunc(q.RanIn, regionAlone().MatchString); i >= 0 && len(regions) != 1 {
+	if i := slices.IndexFunc(q.RanIn, awsapi.IsRegion); i >= 0 && len(regions) != 1 {
 		regions = q.RanIn[i : i+1]
 	}
-	s.client, s.region = q.Request, cmp.Or(signed.region, q.Target.API.Region)
+	s.client, s.region = q.Request, cmp.Or(signed.Region, q.Target.API.Region)
 	s.regionAssumed = q.FromText
 	if s.region == "" && len(regions) == 1 {
 		s.region = regions[0]
@@ -46,12 +46,12 @@ func (a *access) open(ctx context.Context, q *cloud.Question, send cloud.Sender)
 		s.region = "us-east-1"
 	}
 	switch {
-	case !isRegionName(s.region):
+	case !awsapi.IsRegion(s.region):
 		return nil, errNoRegion
 	case q.Request == nil && s.partition(ctx, s.region) != s.partition(ctx, cmp.Or(s.config.Region, "us-east-1")):
 		return nil, errPartition
 	case areClients:
-		if role := a.roleOf(signed.key); role != "" {
+		if role := a.roleOf(signed.Key); role != "" {
 			send.Note("the provider and probes acted in AWS account " + errtext.Find(accountOfARN, role) + ", so a fix needs credentials for that one")
 		}
 		s.isTheRuns = true
@@ -157,7 +157,6 @@ func (s *session) account(ctx context.Context, send cloud.Sender) (string, error
 
 var (
 	accountAlone  = errtext.Pattern(`^(\d{12})$`)
-	regionAlone   = errtext.Pattern(`^[a-z]{2,4}(?:-[a-z]+){1,2}-\d$`)
 	accountOfARN  = errtext.Pattern(`:(\d{12}):`)
 	accountInText = errtext.Pattern(`(?:arn:aws[\w-]*:[\w-]+:([\w-]*):|amazonaws\.com/|registry with id ')(\d{12})\b|arn:aws[\w-]*:[\w-]+:([\w-]+)::`)
 )

@@ -61,7 +61,7 @@ var routes = []struct{ call, link string }{
 // request returns the signed request of a call, with the id as its one parameter.
 func (s *session) request(ctx context.Context, call, by, id string) (trace.Request, error) {
 	name, operation, _ := strings.Cut(call, " ")
-	service := awsapi.ServicesCalled(name)[0]
+	service := awsapi.ServiceNamed(name)
 	var w wire
 	for _, w = range wires {
 		if w.name == name {
@@ -155,7 +155,7 @@ func (s *session) sign(ctx context.Context, r *http.Request, body, service, regi
 func (s *session) endpoint(ctx context.Context, w wire, service *awsapi.Service) (origin, region string, err error) {
 	region = s.region
 	if s.client != nil {
-		if scopeOf(s.client.Header.Get("Authorization")).service == service.Signing && w.name == "s3" {
+		if signed := signatureOf(s.client); signed.Key != "" && signed.Service == service.Signing && w.name == "s3" {
 			return originOf(s.client.URL), region, nil
 		}
 		s.access.mu.Lock()

@@ -160,7 +160,7 @@ func TestHiddenIDComesFromTheMessageOrIsAPlaceholder(t *testing.T) {
 		"--role-name ROLE_NAME":  form("iam", "DeleteRole", "RoleName=depl********oyer").fails(409, "DeleteConflict", "No."),
 		certARN:                  rpc("acm", "CertificateManager.DeleteCertificate", `{"CertificateArn": "unknown"}`).fails(400, "ResourceInUseException", certARN+" is in use."),
 	} {
-		if e := c.events(t)[0]; !strings.Contains(advice.Text(Advise(&cloud.Case{Target: cloud.Subject{Resource: e.Resource}, Problem: e.Problem})), want) || len(e.Problem.Blockers) > 0 || e.Resource.Collections != nil {
+		if e := c.events(t)[0]; !strings.Contains(advice.Text(advise(&cloud.Case{Target: cloud.Subject{Resource: e.Resource}, Problem: e.Problem})), want) || len(e.Problem.Blockers) > 0 || e.Resource.Collections != nil {
 			t.Errorf("got %+v in %v, want %s", e.Problem, e.Resource.Collections, want)
 		}
 	}

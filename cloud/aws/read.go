@@ -2,7 +2,6 @@ package aws
 
 import (
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,97 +10,50 @@ import (
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
 
-// An item is the part of a result that describes one resource. Its Key is empty if it does not say which.
-type item struct {
-	node     *awsapi.Node
-	resource cloud.Resource
-	// isNamed is set once a target of the request has been matched to it.
-	isNamed bool
-}
-
-type itemSet struct {
-	all      []item
-	byHandle map[string]int
-	// isClear is unset if any item's identity is missing or masked.
-	isClear bool
-}
-
-// items returns what a successful result describes.
-func (t *translator) items(scope identity) *itemSet {
-	set := &itemSet{isClear: true}
-	if !t.succeeded() {
-		return set
-	}
-	for _, place := range t.Op.Items {
-		for node := range t.Result().All(place) {
-			if !node.Empty() {
-				r, ok := t.described(node, scope)
-				set.all = append(set.all, item{node: node, resource: r})
-				set.isClear = set.isClear && ok && !isStarred(r.Key)
-			}
-		}
-	}
-	return set
-}
-
-func (s *itemSet) find(r *cloud.Resource) *item {
-	if len(s.all) == 1 && s.all[0].resource.Key != "" && isSame(&s.all[0].resource, r) {
-		return &s.all[0]
-	}
-	if s.byHandle == nil && len(s.all) > 1 {
-		s.byHandle = make(map[string]int, len(s.all))
-		for i := range s.all {
-			for _, handle := range handles(&s.all[i].resource) {
-				s.byHandle[handle] = i
-			}
-		}
-	}
-	for _, handle := range handles(r) {
-		if i, ok := s.byHandle[handle]; ok {
-			return &s.all[i]
-		}
-	}
-	return nil
-}
-
 // readOne translates a read whose whole answer is about one resource.
 func (t *translator) readOne() []cloud.Event {
 	kind, id := t.Op.Kind, t.targets()[0]
 	if !id.isKnown(kind) || slices.Contains(id, "") && !t.x.Request.Body.Whole() {
 		return nil
 	}
-	e := t.answered(cloud.Read, t.resource(kind, id))
 	if t.asksForVersion() {
-		if e.Answer == cloud.NotFound {
-			return nil
+		if e := t.answered(cloud.Read, t.resource(kind, id)); e.Answer != cloud.NotFound {
+			return []cloud.Event{e}
 		}
-		return []cloud.Event{e}
+		return nil
 	}
+	items := t.items(id)
+	events := []cloud.Event{t.answered(cloud.Read, t.target(id, &items))}
+	e := &events[0]
 	if t.succeeded() && t.x.Request.Method == http.MethodHead && !kind.Stays {
 		e.State = cloud.Live
 	}
-	for _, it := range t.items(id).all {
+	for i := range items.all {
+		it := &items.all[i]
 		switch {
-		case it.resource.Key == "" || !kind.Own || isStarred(id.last()):
+		case it.id == nil || !kind.Own || isStarred(id.last()):
 		case isSame(&e.Resource, &it.resource):
-			merge(&e.Resource, it.resource)
+			merge(&e.Resource, &it.resource)
 		default: // the request used a pointer, such as a key's alias, which may point elsewhere tomorrow
 			e.Resource = it.resource
 		}
-		t.describe(&e, it.node)
+		t.describe(e, it.node)
+		if t.Op.Items[0] == "" {
+			continue
+		}
 		// Some answers hold the definition beside the item that has the name and the state.
 		for definition := range t.Result().All(kind.Noun) {
-			if definition != it.node && len(t.Op.Items) > 0 && t.Op.Items[0] != "" {
+			if definition != it.node {
 				t.addUses(&e.Resource, definition)
 			}
 		}
 	}
-	return []cloud.Event{e}
+	return events
 }
 
 // asksForVersion reports whether the request picks a version in a way that the identity does not cover.
 func (t *translator) asksForVersion() bool {
-	return slices.ContainsFunc(t.Params.Children(), func(field awsapi.Node) bool {
+	return slices.ContainsFunc(t.Params().Children(), func(field awsapi.Node) bool {
 		name := awsapi.Lower(field.Name)
 		return (strings.Contains(name, "version") || strings.Contains(name, "revision") || name == "stage") && !t.isPlainParam(&field)
 	})
@@ -110,7 +62,7 @@ func (t *translator) asksForVersion() bool {
 func (t *translator) describe(e *cloud.Event, node *awsapi.Node) {
 	t.observe(e, node)
 	t.addUses(&e.Resource, node)
-	if e.Resource.Kind == "ec2 NetworkInterface" {
+	if e.Resource.Kind == anInterface {
 		t.findOwner(&e.Resource, node)
 	}
 }
@@ -118,16 +70,21 @@ func (t *translator) describe(e *cloud.Event, node *awsapi.Node) {
 // readMany translates a read that answers with a list, whether or not the request names its members.
 func (t *translator) readMany() []cloud.Event {
 	kind, targets := t.Op.Kind, t.targets()
-	scope := targets[0]
-	filtered := t.idFilter()
+	scope, isByFilter := targets[0], false
 	if scope.last() == "" {
-		targets = nil
-		for _, value := range filtered {
-			targets = append(targets, append(slices.Clone(scope[:len(scope)-1]), value))
+		targets = t.filterTargets(scope)
+		isByFilter = targets != nil
+	}
+	items := t.items(scope)
+	// An answer that shows all that was asked for needs neither of these.
+	var failures failures
+	var isComplete, isChecked bool
+	check := func() {
+		if !isChecked {
+			failures, isChecked = t.itemFailures(), true
+			isComplete = t.succeeded() && items.areIdentified() && t.isLastPage() && t.isUnfiltered(isByFilter)
 		}
 	}
-	items, failures := t.items(scope), t.itemFailures()
-	isComplete := t.succeeded() && items.isClear && t.isLastPage() && t.isUnfiltered(filtered != nil && scope.last() == "")
 
 	count := len(items.all)
 	if targets == nil {
@@ -138,57 +95,73 @@ func (t *translator) readMany() []cloud.Event {
 		if !id.isKnown(kind) {
 			continue
 		}
-		e := t.answered(cloud.Read, t.resource(kind, id))
-		t.narrowNotFound(&e, id, len(targets))
-		failure, failed := failures.of(id)
+		events = append(events, t.answered(cloud.Read, t.target(id, &items)))
+		e := &events[len(events)-1]
+		t.narrowNotFound(e, id, len(targets))
 		if it := items.find(&e.Resource); it != nil {
 			e.Resource, it.isNamed = it.resource, true
-			t.describe(&e, it.node)
-		} else if failed && !isNotFound(kind, failure, 0) {
-			t.refuse(&e, failure, 0)
+			t.describe(e, it.node)
+			continue
+		}
+		check()
+		if failure, failed := failures[id.last()]; failed && !isNotFound(kind, failure, 0) {
+			t.refuse(e, failure, 0)
 		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && !isStarred(id.last())) {
 			e.State = cloud.Gone
 		}
-		events = append(events, e)
 	}
-	for _, it := range items.all {
-		if it.resource.Key != "" && !it.isNamed {
+	for i := range items.all {
+		if it := &items.all[i]; it.id != nil && !it.isNamed {
 			events = append(events, t.listed(it))
 		}
 	}
 	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnown(kind) {
+		check()
 		listing := &cloud.Listing{Collection: t.collection(kind, scope), Complete: isComplete, Continues: t.continues()}
-		if t.Op.Prefix != "" && t.Params.Get(t.Op.Prefix) != "" {
-			listing.KeyPrefix = t.space.key(kind.Noun, append(t.scope(kind, scope), t.Params.Get(t.Op.Prefix))...)
+		if prefix := t.Params().Get(t.Op.Prefix); prefix != "" {
+			listing.KeyPrefix = t.space.key(kind.Noun, append(scopeOf(kind, scope), prefix)...)
 		}
-		events = append(events, cloud.Event{Action: cloud.List, Answer: cloud.OK, Listing: listing})
+		events = append(events, listEvent(listing))
 	}
-	return append(events, t.attachments(events, items)...)
+	return t.withAttachments(events, &items)
 }
 
-func (t *translator) listed(it item) cloud.Event {
-	e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: it.resource}
+func listEvent(listing *cloud.Listing) cloud.Event {
+	return cloud.Event{Action: cloud.List, Answer: cloud.OK, Listing: listing}
+}
+
+func listedEvent(state cloud.State, r cloud.Resource) cloud.Event {
+	return cloud.Event{Action: cloud.Listed, Answer: cloud.OK, State: state, Resource: r}
+}
+
+func (t *translator) listed(it *item) cloud.Event {
+	e := listedEvent(cloud.Unknown, it.resource)
 	t.describe(&e, it.node)
+	if e.State != cloud.Gone {
+		return e
+	}
 	// A listing keeps the tombstones of earlier resources of the same name. Only their ARNs tell them apart.
-	if at := slices.IndexFunc(e.Resource.IDs, func(id string) bool { return referenceKeys(id) != nil }); at >= 0 && e.State == cloud.Gone {
-		if id := e.Resource.IDs[at]; hasKey(&e.Resource, id) {
-			e.Resource.Key, e.Resource.Aliases = id, nil
-		}
+	r := &e.Resource
+	if at := slices.IndexFunc(r.IDs, isReference); at >= 0 && hasKey(r, r.IDs[at]) {
+		r.Key, r.Aliases = r.IDs[at], nil
 	}
 	return e
 }
 
-// idFilter returns the values of the request's only filter, if that picks resources by their own id.
-func (t *translator) idFilter() []string {
-	names := t.Params.Values("Filter/Name", "Filters/Name", "Filters/Filter/Name")
+// filterTargets returns what the request's only filter names, if that picks resources by their own id.
+func (t *translator) filterTargets(scope identity) (targets []identity) {
+	names := t.Params().Values("Filter/Name", "Filters/Name", "Filters/Filter/Name")
 	if len(names) != 1 || !t.Op.Kind.Own || !awsapi.IsIDFilter(names[0]) {
 		return nil
 	}
-	isOwn := func(field string) bool { return awsapi.Fold(path.Base(field)) == awsapi.Fold(names[0]) }
+	isOwn := func(field string) bool { return awsapi.Fold(lastPart(field)) == awsapi.Fold(names[0]) }
 	if !slices.ContainsFunc(t.Op.Fields[len(t.Op.Fields)-1], isOwn) {
 		return nil
 	}
-	return t.Params.Values("Filter/Value", "Filters/Values", "Filters/Filter/Values/Value")
+	for _, value := range t.Params().Values("Filter/Value", "Filters/Values", "Filters/Filter/Values/Value") {
+		targets = append(targets, slices.Concat(scope[:len(scope)-1], identity{value}))
+	}
+	return targets
 }
 
 // isUnfiltered reports whether nothing in the request could hide a resource.
@@ -196,10 +169,16 @@ func (t *translator) isUnfiltered(allowFilter bool) bool {
 	if !t.x.Request.Body.Whole() {
 		return false
 	}
-	if last := len(t.Op.Params) - 1; last >= 0 && len(slices.DeleteFunc(slices.Clone(t.Op.Params[last]), func(p string) bool { return !t.Params.Has(p) })) > 1 {
+	forms := 0
+	for _, path := range t.Op.Params[len(t.Op.Params)-1] {
+		if t.Params().Has(path) {
+			forms++
+		}
+	}
+	if forms > 1 {
 		return false // ids and names together must both match
 	}
-	return !slices.ContainsFunc(t.Params.Children(), func(field awsapi.Node) bool {
+	return !slices.ContainsFunc(t.Params().Children(), func(field awsapi.Node) bool {
 		return !field.Empty() && !t.isPlainParam(&field) && (!allowFilter || !field.Is("Filter") && !field.Is("Filters"))
 	})
 }
@@ -227,7 +206,7 @@ func (t *translator) isPlainParam(field *awsapi.Node) bool {
 
 // continues reports whether the request asks for a page other than the first.
 func (t *translator) continues() bool {
-	return slices.ContainsFunc(t.Params.Children(), func(field awsapi.Node) bool {
+	return slices.ContainsFunc(t.Params().Children(), func(field awsapi.Node) bool {
 		name := awsapi.Lower(field.Name)
 		return field.Text != "" && (anyof.HasSuffix(name, "marker", "nexttoken", "pagetoken", "continuation-token") || name == "position")
 	})
@@ -235,8 +214,17 @@ func (t *translator) continues() bool {
 
 // isLastPage reports whether the result is whole, and says nothing of further pages.
 func (t *translator) isLastPage() bool {
-	return t.Result() != nil && !hasMorePages(t.Result()) && !slices.ContainsFunc(t.Result().Fields, func(field awsapi.Node) bool {
-		return len(t.Op.Items) > 0 && strings.HasPrefix(t.Op.Items[0], field.Name+"/") && hasMorePages(&field)
+	result := t.Result()
+	if result == nil || hasMorePages(result) {
+		return false
+	}
+	if len(t.Op.Items) == 0 {
+		return true
+	}
+	// The page can be a field of the result.
+	outer, _, isNested := strings.Cut(t.Op.Items[0], "/")
+	return !isNested || !slices.ContainsFunc(result.Fields, func(field awsapi.Node) bool {
+		return field.Name == outer && hasMorePages(&field)
 	})
 }
 

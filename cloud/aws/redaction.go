@@ -19,7 +19,7 @@ var redaction = cloud.Redaction{
 		if strings.HasPrefix(awsapi.ServiceLabels(host), "s3") { // not known as any call of S3's
 			return cloud.Traffic{Request: cloud.Payload, Response: cloud.Payload}, true
 		}
-		return cloud.Traffic{}, awsapi.CutDomain(host) != "" && IsAPIHost(host)
+		return cloud.Traffic{}, awsapi.CutDomain(host) != "" && hostKind(host) == cloud.APIHost
 	},
 	Fields: cloud.Fields{
 		cloud.Identifier: `*name *names *identifier *identifiers *arn *arns *id *ids account
@@ -48,12 +48,9 @@ var redaction = cloud.Redaction{
 		cloud.Volatile:  `x-amz-content-sha x-amz-crc x-amz-checksum-crc x-amz-checksum-crcc x-amz-checksum-crcnvme x-amz-checksum-sha`,
 	},
 	Credential: SignatureScope,
-	IsID: func(value string) bool {
-		_, isARN := awsapi.ParseARN(value)
-		return isARN || awsapi.IsUniqueID(value)
-	},
-	Terms: terms,
-	Docs:  "docs.aws.amazon.com/ aws.amazon.com/premiumsupport/ repost.aws/knowledge-center/",
+	IsID:       isReference,
+	Terms:      terms,
+	Docs:       "docs.aws.amazon.com/ aws.amazon.com/premiumsupport/ repost.aws/knowledge-center/",
 	Names: `AWSServiceRoleFor* AWSReservedSSO_* ENI-* amazon-rds amazon-elb amazon-elasticache amazon-redshift amazon-elasticsearch
 		amazon-aws service-role aws-service-role aws-reserved root null LATEST AWSCURRENT AWSPREVIOUS terraform-* r-* net gwy
 		AIDA* AROA* AGPA* AIPA* ANPA*`,

@@ -74,7 +74,7 @@ func rolesOf(call *awsapi.Call) *roles {
 	if op.Verb != awsapi.Create && op.Verb != awsapi.Update {
 		setAll(r.request, "filter/filters", cloud.Filter)
 	}
-	if call.Service.Operation(op.Name) == op {
+	if !op.Guessed {
 		r.service = serviceRoles(call.Service)
 		knownRoles.Store(op, r)
 	}
@@ -172,7 +172,7 @@ func (m *model) nestedRole(roles map[string]cloud.Role, parent, name string) clo
 // Identifies implements cloud.Model.
 func (m *model) Identifies(inRequest bool, name, value string) bool {
 	if !inRequest && strings.EqualFold(name, "description") && m.Service.Name == "ec2" {
-		_, namesOwner := awsapi.InterfaceOwner(value)
+		_, namesOwner := interfaceOwner(value)
 		return namesOwner
 	}
 	return inRequest && name == "" && isStarredIdentifier(value)
@@ -188,21 +188,11 @@ func isStarredIdentifier(pair string) bool {
 		return false
 	}
 	for i := range starredLength {
-		if referenceKeys(pair[i:]) != nil {
+		if isReference(pair[i:]) {
 			return true
 		}
 	}
 	return len(pair) == starredLength
-}
-
-// PathField implements cloud.Model.
-func (m *model) PathField(segment string) string {
-	for i := range m.Params.Fields {
-		if field := &m.Params.Fields[i]; field.Text == segment {
-			return field.Name
-		}
-	}
-	return ""
 }
 
 // Terms implements cloud.Model.

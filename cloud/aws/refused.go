@@ -1,7 +1,7 @@
 package aws
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -23,31 +23,30 @@ func (t *translator) withRefusal(events []cloud.Event) []cloud.Event {
 
 // isStateLock reports whether the call is about Terraform's own lock.
 func (t *translator) isStateLock() bool {
-	return t.Service.Name == "dynamodb" && (t.Params.Has("Key/LockID") || t.Params.Has("Item/LockID")) ||
-		t.Service.Name == "s3" && strings.HasSuffix(t.Params.Get("Key"), ".tflock")
+	return t.Service.Name == "dynamodb" && (t.Params().Has("Key/LockID") || t.Params().Has("Item/LockID")) ||
+		t.Service.Name == "s3" && strings.HasSuffix(t.Params().Get("Key"), ".tflock")
 }
 
 // namedByParams returns the resource that the first identifier in a request names, with any others as its IDs.
 func (t *translator) namedByParams() (r cloud.Resource) {
 	add := func(noun, value string) {
-		if value == "" || strings.Contains(value, trace.Mask) || slices.Contains(r.IDs, value) {
+		if value == "" || strings.Contains(value, trace.Mask) {
 			return
 		}
-		if r.IDs = append(r.IDs, value); r.Key != "" {
+		addIDs(&r, value)
+		if r.Key != "" {
 			return
 		}
-		keys := referenceKeys(value)
-		if keys == nil {
-			keys = t.space.keysOf(noun, nil, value)
-		}
-		r.Key, r.Aliases, r.Name, r.Short = keys[0], keys[1:], value, strings.TrimSpace(noun+" "+shorten(value))
+		cmp.Or(referenceKeys(value), t.space.keysOf(noun, nil, value)).assign(&r)
+		r.Name, r.Short = value, strings.TrimSpace(noun+" "+shorten(value))
 	}
-	for _, field := range t.Params.Children() {
-		if noun, form := awsapi.CutForm(field.Name); form != "" && field.Name != "AWSAccessKeyId" && field.Name != "x-id" || field.Name == "Bucket" {
+	for _, field := range t.Params().Children() {
+		noun, form := awsapi.CutForm(field.Name)
+		if form != "" && field.Name != "AWSAccessKeyId" && field.Name != "x-id" || field.Name == "Bucket" {
 			add(noun, field.Text)
 		}
 	}
-	for _, value := range t.Params.Values("Filter/Value", "Filters/Values") {
+	for _, value := range t.Params().Values("Filter/Value", "Filters/Values") {
 		if awsapi.IsUniqueID(value) {
 			add("", value)
 		}
@@ -68,7 +67,7 @@ func (t *translator) stackEvents() []cloud.Event {
 			return nil
 		case !isStack && status == "DELETE_FAILED":
 			id := make(identity, len(kind.Slots))
-			id[len(id)-1] = t.Params.Get("StackName")
+			id[len(id)-1] = t.Params().Get("StackName")
 			e := t.answered(cloud.Read, t.resource(kind, id))
 			e.State, e.Word = cloud.DeleteFailed, status
 			e.Problem = t.problem(&e.Resource, cloud.Delete, awsapi.Error{Code: status, Message: event.Get("ResourceStatusReason")}, 0)

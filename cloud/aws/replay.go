@@ -24,7 +24,6 @@ var replay = cloud.Replay{
 func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 	// Providers put their account's id into some requests.
 	showsAccount := regexp.MustCompile(`(?:<Account>|<ownerId>|arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:|https://)(\d{12})\b`)
-	isRegion := regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+){1,3}-\d{1,2}$`)
 	account, region := "", ""
 	for _, x := range recorded {
 		if account == "" {
@@ -33,7 +32,7 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 			}
 		}
 		if region == "" {
-			if call, _ := Translate(x); isRegion.MatchString(call.API.Region) {
+			if call, _ := Translate(x); awsapi.IsRegion(call.API.Region) {
 				region = call.API.Region
 			}
 		}
@@ -93,8 +92,8 @@ func describeForReplay(x *trace.Exchange) cloud.ReplayRequest {
 			collect(path+"/"+strings.ToLower(node.Fields[i].Name), &node.Fields[i])
 		}
 	}
-	for i := range call.Params.Fields {
-		field := &call.Params.Fields[i]
+	for i := range call.Params().Fields {
+		field := &call.Params().Fields[i]
 		if name := strings.ToLower(field.Name); !isIncidental(name, call) {
 			collect(name, field)
 		}
@@ -136,7 +135,7 @@ func refuseUnrecorded(x *trace.Exchange, code, message string) trace.Response {
 		body = "<Response><Errors>" + detail + "</Errors></Response>"
 	case name == "s3":
 		body = detail
-	case call.Params.Has("Action") && call.Service.Query, name == "route53", name == "cloudfront", name == "s3control":
+	case call.Params().Has("Action") && call.Service.Query, name == "route53", name == "cloudfront", name == "s3control":
 		body = "<ErrorResponse>" + detail + "</ErrorResponse>"
 	default:
 		contentType, body = "application/json", fmt.Sprintf(`{"__type":%q,"message":%q}`, code, message)

@@ -59,7 +59,7 @@ func replayAttributes(resourceType string, calls []*trace.Exchange) (attributes 
 		if call.Region != "" {
 			add(call.Region, "region")
 		}
-		for _, param := range call.Params.Children() {
+		for _, param := range call.Params().Children() {
 			name := strings.ToLower(wordBreak.ReplaceAllString(param.Name, "${1}${3}_${2}${4}"))
 			words := strings.Split(name, "_")
 			isSetting := param.Text == "true" || param.Text == "false" || strings.Trim(param.Text, "0123456789") == ""

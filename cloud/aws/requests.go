@@ -1,10 +1,10 @@
 package aws
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -20,9 +20,9 @@ func curlSigning(header trace.Header) []string {
 	if !strings.HasPrefix(authorization, "AWS4-") {
 		return nil
 	}
-	provider, scope := "aws:amz", strings.Split(authorization, "/")
-	if end := slices.IndexFunc(scope, func(s string) bool { return strings.HasPrefix(s, "aws4_request") }); end >= 2 {
-		provider += ":" + scope[end-2] + ":" + scope[end-1]
+	provider := "aws:amz"
+	if scope := awsapi.ParseScope(authorization); scope.Region != "" {
+		provider += ":" + scope.Region + ":" + scope.Service
 	}
 	// Without backslashes, fish reads the quotes as sh does.
 	provider = printable.ShellWord(strings.ReplaceAll(printable.Line(provider), `\`, ""))

@@ -40,62 +40,79 @@ func (id identity) isKnown(kind *awsapi.Kind) bool {
 
 // targets returns what the request names: one identity, or one for each item of a batch.
 func (t *translator) targets() []identity {
-	columns, count := make([][]string, len(t.Op.Params)), 1
+	slots := len(t.Op.Params)
+	targets := []identity{make(identity, slots)}
 	for i, paths := range t.Op.Params {
-		columns[i] = t.Params.Values(paths...)
-		count = max(count, len(columns[i]))
-	}
-	targets := make([]identity, count)
-	for n := range targets {
-		targets[n] = make(identity, len(columns))
-		for i, column := range columns {
-			if len(column) > 0 {
-				targets[n][i] = column[min(n, len(column)-1)]
-			}
+		values := t.Params().AppendValues(make([]string, 0, 4), paths...)
+		if len(values) == 0 {
+			continue
+		}
+		// A slot with fewer values than another repeats its last.
+		targets = slices.Grow(targets, max(0, len(values)-len(targets)))
+		for len(targets) < len(values) {
+			targets = append(targets, slices.Clone(targets[len(targets)-1]))
+		}
+		for n := range targets {
+			targets[n][i] = values[min(n, len(values)-1)]
 		}
 	}
 	return targets
 }
 
 // resource describes what an identity names.
-func (t *translator) resource(kind *awsapi.Kind, id identity) cloud.Resource {
-	r := cloud.Resource{Kind: t.api.Service + " " + kind.Noun, Singleton: kind.Singleton, Group: kind.Noun == "Vpc"}
-	given := id.given()
+func (t *translator) resource(kind *awsapi.Kind, id identity) (r cloud.Resource) {
+	r.Kind, r.Singleton, r.Group = t.ownName(kind.FullName), kind.Singleton, kind.Noun == "Vpc"
 	r.Content = kind == &objectKind || r.Kind == "ecr Image" || r.Kind == "backup RecoveryPoint"
+	r.Enables = enables(r.Kind, id)
 	switch {
 	case kind.Relation:
-		t.describeRelation(&r, kind, id)
+		t.nameRelation(&r, kind, id)
 	case kind.Own:
-		keys := t.ownKeys(kind, id, id.last())
-		r.Key, r.Aliases, r.Name, r.IDs = keys[0], keys[1:], id.last(), []string{id.last()}
-		if len(given) > 1 && r.Key != id.last() {
-			r.Name = strings.Join(given, "/")
-			r.IDs = append(r.IDs, r.Name, strings.Join(given, ":"), strings.Join(given, "-"))
-		}
-		r.Short = kind.Noun + " " + shorten(id.last())
+		t.nameByOwnID(&r, kind, id)
+		r.Parent = t.parentKey(kind, id, len(id)-1)
 	default:
-		r.Key, r.IDs = t.space.key(kind.Noun, t.scope(kind, id)...), slices.Clone(given)
-		r.Name = strings.TrimSuffix(kind.Noun+" of "+strings.Join(given, "/"), " of ")
-		r.Short = strings.TrimSpace(kind.Noun + " " + shorten(given.last()))
+		t.nameSetting(&r, kind, id)
+		r.Parent = t.parentKey(kind, id, len(id))
 	}
-	r.Enables = enables(r.Kind, id)
-	for i := range id {
-		if kind.Relation || kind.Own && i == len(id)-1 {
-			break
-		}
-		if keys := t.slotKeys(kind, id, i); keys != nil {
-			r.Parent = keys[len(keys)-1]
-		}
-	}
-	if len(id) > 0 && id.last() != "" && !isStarred(id.last()) && !slices.ContainsFunc(id, trace.IsUnknownID) {
+	if id.last() != "" && !isStarred(id.last()) && !slices.ContainsFunc(id, trace.IsUnknownID) {
 		r.Collections = []string{t.collection(kind, id)}
 	}
 	return r
 }
 
-func (t *translator) describeRelation(r *cloud.Resource, kind *awsapi.Kind, id identity) {
-	r.Kind += " attachment"
-	r.Key = t.space.key(kind.Noun+"~", t.scope(kind, id)...)
+func (t *translator) nameByOwnID(r *cloud.Resource, kind *awsapi.Kind, id identity) {
+	own := id.last()
+	t.ownKeys(kind, id, own).assign(r)
+	r.Name, r.Short, r.IDs = own, kind.Noun+" "+shorten(own), []string{own}
+	if given := id.given(); len(given) > 1 && r.Key != own {
+		r.Name = strings.Join(given, "/")
+		r.IDs = append(r.IDs, r.Name, strings.Join(given, ":"), strings.Join(given, "-"))
+	}
+}
+
+// nameSetting names what has no identifier but that of its parent.
+func (t *translator) nameSetting(r *cloud.Resource, kind *awsapi.Kind, id identity) {
+	given := id.given()
+	r.Key, r.IDs = t.space.key(kind.Noun, scopeOf(kind, id)...), slices.Clone(given)
+	r.Name, r.Short = kind.Noun, kind.Noun
+	if len(given) > 0 {
+		r.Name += " of " + strings.Join(given, "/")
+		r.Short = strings.TrimSpace(kind.Noun + " " + shorten(given.last()))
+	}
+}
+
+// parentKey returns the key of the innermost resource that the first slots name, or "".
+func (t *translator) parentKey(kind *awsapi.Kind, id identity, slots int) string {
+	for i := slots - 1; i >= 0; i-- {
+		if key := t.slotKey(kind, id, i); key != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+func (t *translator) nameRelation(r *cloud.Resource, kind *awsapi.Kind, id identity) {
+	r.Key = t.space.key(kind.Noun+"~", scopeOf(kind, id)...)
 	var names []string
 	for n := range id {
 		i := (kind.Subject + n) % len(id)
@@ -103,8 +120,8 @@ func (t *translator) describeRelation(r *cloud.Resource, kind *awsapi.Kind, id i
 			continue
 		}
 		names = append(names, id[i])
-		if keys := t.slotKeys(kind, id, i); keys != nil {
-			r.Ends = append(r.Ends, keys[len(keys)-1])
+		if key := t.slotKey(kind, id, i); key != "" {
+			r.Ends = append(r.Ends, key)
 		}
 	}
 	if len(r.Ends) > 1 {
@@ -125,13 +142,17 @@ func (t *translator) describeRelation(r *cloud.Resource, kind *awsapi.Kind, id i
 	}
 }
 
-// scope returns the values as they stand in a key. An ARN gives way to the name in it, since a client
+// scopeOf returns the values as they stand in a key. An ARN gives way to the name in it, since a client
 // may use either, and a default is the same whether or not it is spelt out.
-func (t *translator) scope(kind *awsapi.Kind, id identity) []string {
-	var scope []string
+func scopeOf(kind *awsapi.Kind, id identity) []string {
+	return appendScope(make([]string, 0, 4), kind, id)
+}
+
+func appendScope(scope []string, kind *awsapi.Kind, id identity) []string {
 	for i, value := range id {
 		if arn, ok := awsapi.ParseARN(value); ok {
-			if value = arn.Name; kind.Slots[i].Of == "" {
+			value = arn.Name
+			if kind.Slots[i].Of == "" {
 				value = arn.Type + "/" + arn.Name
 			}
 		}
@@ -143,112 +164,64 @@ func (t *translator) scope(kind *awsapi.Kind, id identity) []string {
 }
 
 // ownKeys returns the keys that one of a resource's own identifiers gives it.
-func (t *translator) ownKeys(kind *awsapi.Kind, id identity, own string) []string {
+func (t *translator) ownKeys(kind *awsapi.Kind, id identity, own string) keys {
 	outer := id[:len(id)-1]
-	scope, isQualified := t.scope(kind, outer), kind.Borrowed
+	scope, isQualified := scopeOf(kind, outer), kind.Borrowed
 	for i, value := range outer {
 		// One version of a function is not the function, whichever way that is named.
 		isQualified = isQualified || value != "" && kind.Slots[i].Optional && kind.Slots[i].Of == ""
 	}
 	if isQualified {
-		return []string{t.space.key(kind.Noun, append(scope, own)...)}
+		return keys{main: t.space.key(kind.Noun, append(scope, own)...)}
 	}
 	return t.space.keysOf(kind.Noun, scope, own)
 }
 
-// slotKeys returns the keys of the other resource that a slot names, or nil.
-func (t *translator) slotKeys(kind *awsapi.Kind, id identity, i int) []string {
+// slotKey returns the key of the other resource that a slot names, or "".
+func (t *translator) slotKey(kind *awsapi.Kind, id identity, i int) string {
 	slot := kind.Slots[i]
-	if keys := referenceKeys(id[i]); keys != nil || slot.Of == "" || id[i] == "" {
-		return keys
+	if k := referenceKeys(id[i]); k.found() || slot.Of == "" || id[i] == "" {
+		return k.plainest()
 	}
 	within := make(identity, len(id))
 	for _, j := range slot.Within {
 		within[j] = id[j]
 	}
-	return t.space.keysOf(slot.Of, t.scope(kind, within), id[i])
+	return t.space.keysOf(slot.Of, scopeOf(kind, within), id[i]).plainest()
 }
 
 // collection names the listing that would hold the resource. Services that share a namespace do not
 // list each other's resources.
 func (t *translator) collection(kind *awsapi.Kind, id identity) string {
-	noun := t.Service.Name + " " + kind.Noun
+	noun := kind.FullName
 	if kind.Relation {
-		noun += "~"
+		noun = strings.TrimSuffix(noun, " attachment") + "~"
 	}
-	return t.space.key(noun, t.scope(kind, id[:len(id)-1])...)
-}
-
-// described returns the resource that an item of the result describes. The request's identity supplies
-// the scope. It reports false if the item does not say which resource it is.
-func (t *translator) described(item *awsapi.Node, requested identity) (cloud.Resource, bool) {
-	kind, fields := t.Op.Kind, t.Op.Fields
-	if len(fields) == 0 {
-		return cloud.Resource{}, false
-	}
-	id, last := slices.Clone(requested), len(requested)-1
-	for i := range last {
-		if id[i] == "" && !kind.Slots[i].Optional {
-			id[i] = item.Get(fields[i]...)
-		}
-	}
-	if id[last] = item.Get(fields[last]...); id[last] == "" || !id.isKnown(kind) {
-		return cloud.Resource{}, false
-	}
-	r := t.resource(kind, id)
-	if !kind.Own {
-		return r, true
-	}
-	var label string
-	if t.Op.Label != "" {
-		label = item.Get(t.Op.Label)
-	}
-	for _, path := range fields[last] {
-		own := item.Get(path)
-		if own == "" || strings.Contains(own, trace.Mask) {
-			continue
-		}
-		if isStarred(own) {
-			merge(&r, cloud.Resource{IDs: []string{own}}) // enough to find Terraform's address, but no key
-		} else if own != id[last] {
-			merge(&r, cloud.Resource{Aliases: t.ownKeys(kind, id, own), IDs: []string{own}})
-		}
-		// A name that ends the ARN is as unique as that. Where more follows, it is often a version.
-		if isNamedIn(own, label) && (strings.HasSuffix(own, label) || t.Service.Name == "elbv2") {
-			merge(&r, cloud.Resource{Aliases: t.ownKeys(kind, id, label)})
-		}
-	}
-	if label != "" && label != trace.Mask {
-		merge(&r, cloud.Resource{IDs: []string{label}})
-	}
-	return r, true
-}
-
-// isStarred reports whether the provider's log has hidden part of a name. The stars are the same each
-// time, so the name still ties a delete to its reads, but no listing can be searched for it.
-func isStarred(name string) bool { return strings.Contains(name, "****") }
-
-// isHidden reports whether a log left out or starred an identifier.
-func isHidden(id string) bool { return trace.IsUnknownID(id) || isStarred(id) }
-
-// isNamedIn reports whether a name is one of the parts of an ARN.
-func isNamedIn(arn, name string) bool {
-	return name != "" && strings.HasPrefix(arn, "arn:") && (strings.HasSuffix(arn, ":"+name) || strings.Contains(arn+"/", "/"+name+"/"))
+	return t.space.key(noun, scopeOf(kind, id[:len(id)-1])...)
 }
 
 // merge adds what other knows of the same resource.
-func merge(r *cloud.Resource, other cloud.Resource) {
-	for _, key := range append([]string{other.Key}, other.Aliases...) {
+func merge(r, other *cloud.Resource) {
+	addAliases(r, other.Key)
+	addAliases(r, other.Aliases...)
+	addIDs(r, other.IDs...)
+	r.Parent = cmp.Or(r.Parent, other.Parent)
+}
+
+func addAliases(r *cloud.Resource, aliases ...string) {
+	for _, key := range aliases {
 		if key != "" && !hasKey(r, key) {
 			r.Aliases = append(r.Aliases, key)
 		}
 	}
-	for _, id := range other.IDs {
+}
+
+func addIDs(r *cloud.Resource, ids ...string) {
+	for _, id := range ids {
 		if !slices.Contains(r.IDs, id) {
 			r.IDs = append(r.IDs, id)
 		}
 	}
-	r.Parent = cmp.Or(r.Parent, other.Parent)
 }
 
 func hasKey(r *cloud.Resource, key string) bool {
@@ -270,15 +243,4 @@ func isSame(a, b *cloud.Resource) bool {
 	}
 	theirs := handles(b)
 	return slices.ContainsFunc(handles(a), func(handle string) bool { return slices.Contains(theirs, handle) })
-}
-
-// shorten keeps the part of an ARN or a URL that people know a resource by.
-func shorten(id string) string {
-	if arn, ok := awsapi.ParseARN(id); ok {
-		return arn.Name
-	}
-	if strings.Contains(id, "://") {
-		return id[strings.LastIndexByte(id, '/')+1:]
-	}
-	return id
 }

@@ -8,7 +8,9 @@ import (
 )
 
 // recordKind is identified by its zone, name, set identifier and type. No operation is named for its delete.
-var recordKind = awsapi.Kind{Noun: "Record", Own: true, Slots: []awsapi.Slot{{Of: "HostedZone"}, {}, {Optional: true}, {}}}
+var recordKind = awsapi.Kind{
+	Noun: "Record", FullName: "route53 Record", Own: true, Slots: []awsapi.Slot{{Of: "HostedZone"}, {}, {Optional: true}, {}},
+}
 
 func (t *translator) recordEvents() (events []cloud.Event, special bool) {
 	switch t.Op.Name {
@@ -21,7 +23,7 @@ func (t *translator) recordEvents() (events []cloud.Event, special bool) {
 }
 
 func (t *translator) record(set *awsapi.Node) cloud.Resource {
-	zone := t.space.plain(t.Params.Get("Id"))
+	zone := t.space.plain(t.Params().Get("Id"))
 	name := strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(set.Get("Name"), `\052`, "*"), "."))
 	r := t.resource(&recordKind, identity{zone, name, set.Get("SetIdentifier"), set.Get("Type")})
 	r.Short, r.Collections = "Record "+name+" "+set.Get("Type"), []string{t.space.key("records", zone)}
@@ -32,7 +34,7 @@ func (t *translator) record(set *awsapi.Node) cloud.Resource {
 func (t *translator) recordChanges() []cloud.Event {
 	var events []cloud.Event
 	places := map[string]int{}
-	for change := range t.Params.All("ChangeBatch/Changes/Change") {
+	for change := range t.Params().All("ChangeBatch/Changes/Change") {
 		for set := range change.All("ResourceRecordSet") {
 			action, r := cloud.Create, t.record(set)
 			if change.Get("Action") == "DELETE" {
@@ -48,10 +50,11 @@ func (t *translator) recordChanges() []cloud.Event {
 		}
 	}
 	for i := range events {
-		events[i].Resource.Content = len(events) > 1 && events[i].Action == cloud.Delete // as when a zone is emptied
-		if e := &events[i]; e.Answer == cloud.OK && e.Action == cloud.Delete {
+		e := &events[i]
+		e.Resource.Content = len(events) > 1 && e.Action == cloud.Delete // as when a zone is emptied
+		if e.Answer == cloud.OK && e.Action == cloud.Delete {
 			e.Progress = cloud.Running
-		} else if t.err != nil && t.err.Code == "InvalidChangeBatch" && e.Answer == cloud.NotFound && len(events) > 1 {
+		} else if t.err != nil && t.err.Code == "InvalidChangeBatch" {
 			t.narrowNotFound(e, identity{e.Resource.Key}, len(events))
 		}
 	}
@@ -64,15 +67,37 @@ func (t *translator) recordListing() []cloud.Event {
 	}
 	var events []cloud.Event
 	for set := range t.Result().All("ResourceRecordSets/ResourceRecordSet") {
-		e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, State: cloud.Live, Resource: t.record(set)}
+		e := listedEvent(cloud.Live, t.record(set))
 		if kind := set.Get("Type"); kind == "SOA" || kind == "NS" {
 			e.Resource.Parent = "" // a zone's own records do not keep it from being deleted
 		}
 		events = append(events, e)
 	}
 	listing := &cloud.Listing{
-		Collection: t.space.key("records", t.Params.Get("Id")),
-		Complete:   t.isLastPage() && t.Params.Get("name") == "",
+		Collection: t.space.key("records", t.Params().Get("Id")),
+		Complete:   t.isLastPage() && t.Params().Get("name") == "",
 	}
-	return append(events, cloud.Event{Action: cloud.List, Answer: cloud.OK, Listing: listing})
+	return append(events, listEvent(listing))
+}
+
+// holdZone marks the records that keep their zone: all but the SOA and the NS beside it.
+func (t *translator) holdZone(events []cloud.Event) {
+	var apex string
+	for set := range t.Result().All("ResourceRecordSets/ResourceRecordSet") {
+		if set.Get("Type") == "SOA" {
+			apex = set.Get("Name")
+		}
+	}
+	places := placesOf(events)
+	for set := range t.Result().All("ResourceRecordSets/ResourceRecordSet") {
+		name, kind := set.Get("Name"), set.Get("Type")
+		at, ok := places[t.record(set).Key]
+		if !ok || kind == "SOA" || kind == "NS" && (name == apex || apex == "") {
+			continue
+		}
+		r := &events[at].Resource
+		r.Holds = t.space.keysOf("HostedZone", nil, t.Params().Get("Id")).list()
+		r.Description = "the " + kind + " record " + strings.TrimSuffix(strings.ReplaceAll(name, `\052`, "*"), ".")
+		r.Details = []cloud.Detail{{Name: "Name", Value: name}, {Name: "Type", Value: kind}}
+	}
 }

@@ -11,12 +11,12 @@ import (
 
 // objectKind is identified by its bucket, version and key. One version is a resource of its own.
 var objectKind = awsapi.Kind{
-	Noun: "Object", Own: true, Borrowed: true, Slots: []awsapi.Slot{{Of: "Bucket"}, {Optional: true}, {}},
+	Noun: "Object", FullName: "s3 Object", Own: true, Borrowed: true, Slots: []awsapi.Slot{{Of: "Bucket"}, {Optional: true}, {}},
 }
 
 // s3Events translates the calls about objects. The table covers buckets and their subresources.
 func (t *translator) s3Events() (events []cloud.Event, special bool) {
-	bucket, key, version := t.Params.Get("Bucket"), t.Params.Get("Key"), t.Params.Get("versionId")
+	bucket, key, version := t.Params().Get("Bucket"), t.Params().Get("Key"), t.Params().Get("versionId")
 	if bucket == "" && t.Op.Name != "ListBuckets" || t.isStateLock() {
 		return nil, true
 	}
@@ -88,7 +88,7 @@ func (t *translator) deleteObjects(bucket string) []cloud.Event {
 		failed[object{entry.Get("Key"), entry.Get("VersionId")}] = errorOf(entry)
 	}
 	var events []cloud.Event
-	for entry := range t.Params.All("Object") {
+	for entry := range t.Params().All("Object") {
 		key, version := entry.Get("Key"), entry.Get("VersionId")
 		e := t.deleteObject(bucket, version, key)
 		err, ok := failed[object{key, version}]
@@ -111,21 +111,21 @@ func (t *translator) listObjects(bucket string) []cloud.Event {
 	}
 	listing := &cloud.Listing{
 		Collection: t.collection(&objectKind, identity{bucket, "", ""}),
-		KeyPrefix:  t.space.key("Object", bucket, t.Params.Get("prefix")),
-		Complete:   t.isLastPage() && t.Params.Get("delimiter", "marker", "continuation-token", "start-after", "key-marker", "encoding-type") == "",
+		KeyPrefix:  t.space.key("Object", bucket, t.Params().Get("prefix")),
+		Complete:   t.isLastPage() && t.Params().Get("delimiter", "marker", "continuation-token", "start-after", "key-marker", "encoding-type") == "",
 		Continues:  t.continues(),
 	}
 	lists := []string{"Contents"}
 	if t.Op.Name == "ListObjectVersions" {
 		lists = []string{"Version", "DeleteMarker"}
-		listing.Collection, listing.KeyPrefix = t.space.key("versions", bucket), t.space.key("ObjectVersion", bucket, t.Params.Get("prefix"))
+		listing.Collection, listing.KeyPrefix = t.space.key("versions", bucket), t.space.key("ObjectVersion", bucket, t.Params().Get("prefix"))
 	}
 	var events []cloud.Event
 	for _, list := range lists {
 		for entry := range t.Result().All(list) {
 			r := t.object(bucket, entry.Get("VersionId"), entry.Get("Key"))
-			events = append(events, cloud.Event{Action: cloud.Listed, Answer: cloud.OK, State: cloud.Live, Resource: r})
+			events = append(events, listedEvent(cloud.Live, r))
 		}
 	}
-	return append(events, cloud.Event{Action: cloud.List, Answer: cloud.OK, Listing: listing})
+	return append(events, listEvent(listing))
 }

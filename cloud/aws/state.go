@@ -2,7 +2,6 @@ package aws
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,20 +11,20 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// brokenStates are how services without a state for it show that a delete failed.
-var brokenStates = []string{"failed", "error", "invalid"}
+// isBroken accepts the folded states with which services that have none for it show that a delete failed.
+func isBroken(state string) bool { return state == "failed" || state == "error" || state == "invalid" }
 
 // observe sets the state that an item of the result shows. Of several fields, the most telling wins.
 func (t *translator) observe(e *cloud.Event, item *awsapi.Node) {
 	kind := t.Op.Kind
 	isCertain := !kind.Stays && (!kind.Lingers || len(t.Op.States) > 0)
 	broken := ""
-	for _, field := range t.Op.States {
-		word := item.Get(field)
-		if name := awsapi.Lower(path.Base(field)); slices.Contains(brokenStates, awsapi.Fold(word)) && !anyof.Contains(name, "last", "health", "update") {
-			broken = word
+	for _, path := range t.Op.States {
+		field, value := lastPart(path), item.Get(path)
+		if isBroken(awsapi.Fold(value)) && !anyof.Contains(awsapi.Lower(field), "last", "health", "update") {
+			broken = value
 		}
-		state, word := stateOf(kind, path.Base(field), word)
+		state, word := stateOf(kind, field, value)
 		if state > e.State || e.Word == "" {
 			e.Word = cmp.Or(word, e.Word)
 		}
@@ -51,7 +50,7 @@ func (t *translator) observe(e *cloud.Event, item *awsapi.Node) {
 // stateOf reads one field, and returns the word to show for it.
 func stateOf(kind *awsapi.Kind, field, value string) (cloud.State, string) {
 	// A flag or a time, such as Deleted and DeletedDate.
-	if strings.HasPrefix(awsapi.Lower(field), "delet") && !strings.Contains(field, "Stat") {
+	if anyof.HasPrefix(field, "delet", "Delet") && !strings.Contains(field, "Stat") {
 		switch value {
 		case "", "false", "0":
 			return cloud.Live, ""
@@ -81,7 +80,7 @@ func stateOf(kind *awsapi.Kind, field, value string) (cloud.State, string) {
 	case "pendingdeprovision":
 		return cloud.Deleting, value
 	}
-	switch awsapi.StageOf(value) {
+	switch awsapi.StageOf(folded) {
 	case awsapi.Deleting:
 		return cloud.Deleting, value
 	case awsapi.DeleteFailed:
@@ -100,7 +99,7 @@ func stateOf(kind *awsapi.Kind, field, value string) (cloud.State, string) {
 
 // failure gives the reason why a resource says that its delete failed.
 func (t *translator) failure(e *cloud.Event, item *awsapi.Node) *cloud.Problem {
-	err := awsapi.Error{Code: item.Get(awsapi.FailureCodes...), Message: item.Get(awsapi.FailureMessages...)}
+	err := reasonIn(item)
 	if err.Message == "" {
 		addReason(&err, item, false)
 	}
@@ -110,6 +109,15 @@ func (t *translator) failure(e *cloud.Event, item *awsapi.Node) *cloud.Problem {
 		problem.Blockers = t.mentions(strings.Join(item.Values("Health/Issues/ResourceIds"), " "), &e.Resource)
 	}
 	return problem
+}
+
+// reasonIn reads the usual places where a resource, an operation or an item of a batch says why it failed.
+func reasonIn(item *awsapi.Node) awsapi.Error {
+	return awsapi.Error{
+		Code: item.Get("Code", "ErrorCode", "FailureCode", "Error/Code", "Error/ErrorCode", "ResponseError/Code", "Health/Issues/Code"),
+		Message: item.Get("Message", "ErrorMessage", "FailureMessage", "FailureReason", "Error/Message", "Error/ErrorMessage", "ResponseError/Message",
+			"Health/Issues/Message", "StackStatusReason", "StatusReason", "StatusMessage", "StateReason", "StateMessage", "Reason", "Reason/Reason"),
+	}
 }
 
 // addReason takes the first field whose name says that it holds a reason. Inside one, any code and text count.

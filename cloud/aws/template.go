@@ -3,22 +3,24 @@ package aws
 import (
 	"strings"
 
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 )
 
-// word fills each <name> in a text.
-func word(template string, value func(name string) string) string {
-	var text strings.Builder
-	for {
+// expand replaces each <name> in a text.
+func expand(template string, value func(name string) string) string {
+	text := make([]byte, 0, 128)
+	for template != "" {
 		before, rest, found := strings.Cut(template, "<")
-		if text.WriteString(before); !found {
-			return text.String()
+		text = append(text, before...)
+		if !found {
+			break
 		}
 		var name string
 		name, template, _ = strings.Cut(rest, ">")
-		text.WriteString(value(name))
+		text = append(text, value(name)...)
 	}
+	return string(text)
 }
 
 // fill makes a line for a shell from a template of our own, whose commands are joined by " && ". It reports false
@@ -48,7 +50,7 @@ func fill(template, region string, values func(name string) []string) (line stri
 			}
 		}
 		for _, words := range rounds {
-			commands = append(commands, word(command, func(name string) string {
+			commands = append(commands, expand(command, func(name string) string {
 				given := words
 				if name[0] != '*' {
 					given = values(strings.TrimPrefix(name, "?"))
@@ -68,7 +70,7 @@ func fill(template, region string, values func(name string) []string) (line stri
 
 // withRegion puts the region before the first option of each call of the CLI.
 func withRegion(template, region string) string {
-	if !isRegionName(region) {
+	if !awsapi.IsRegion(region) {
 		return template
 	}
 	parts := strings.Split(template, "aws ")
@@ -82,19 +84,7 @@ func withRegion(template, region string) string {
 	return strings.Join(parts, "aws ")
 }
 
-const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@+=,"
-
-// isPlain reports whether a recorded value means nothing to a shell, to a query or to the CLI, which reads a
-// file for a value that looks like a URL.
-func isPlain(value string) bool {
-	return value != "" && value[0] != '-' && strings.Trim(value, nameCharacters) == "" && !strings.Contains(value, "://") && !isMasked(value) && !errtext.IsMasked(value)
-}
-
 // isRule accepts the rules of a security group as describeGroup spells them.
 func isRule(name, value string) bool {
 	return strings.HasSuffix(name, "gress") && strings.Count(value, "=") <= 5 && isPlain(strings.NewReplacer("[{", "", "}]", "").Replace(value))
-}
-
-func isRegionName(region string) bool {
-	return strings.Count(region, "-") >= 2 && len(region) < 30 && region[0] != '-' && strings.Trim(region, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }

@@ -16,20 +16,22 @@ func (t *translator) addUses(r *cloud.Resource, node *awsapi.Node) {
 	if t.Service.Name == "ec2" && isVPCDefault(node) {
 		return
 	}
-	keys := appendUses(make([]string, 0, 32), node, t.space, t.Service.Named)
+	uses := t.appendUses(make([]string, 0, 16), node, t.Service.Named)
 	holdsNetwork := !anyof.HasSuffix(r.Kind, holdNoNetwork...)
-	keys = slices.DeleteFunc(keys, func(key string) bool {
+	uses = slices.DeleteFunc(uses, func(key string) bool {
 		// A rule's id does not say which group the rule refers to.
 		return hasKey(r, key) || slices.Contains(r.Ends, key) || !holdsNetwork && awsapi.IsEC2ID(key) || strings.HasPrefix(key, "sgr-")
 	})
-	slices.Sort(keys)
-	r.Uses = append(r.Uses, slices.Compact(keys)...)
-	if deployment := node.Get("deploymentId"); r.Kind == "apigateway Stage" && deployment != "" && deployment != trace.Mask {
-		r.Uses = append(r.Uses, t.space.key("Deployment", t.Params.Get("restapi_id"), deployment))
+	slices.Sort(uses)
+	r.Uses = append(r.Uses, slices.Compact(uses)...)
+	if r.Kind == "apigateway Stage" {
+		if deployment := node.Get("deploymentId"); deployment != "" && deployment != trace.Mask {
+			r.Uses = append(r.Uses, t.space.key("Deployment", t.Params().Get("restapi_id"), deployment))
+		}
 	}
 	if t.Service.Name == "acm" {
 		for _, user := range node.Values("InUseBy") {
-			r.UsedBy = appendReferenceKeys(r.UsedBy, user)
+			r.UsedBy = referenceKeys(user).appendTo(r.UsedBy)
 		}
 	}
 }
@@ -45,21 +47,26 @@ func isVPCDefault(node *awsapi.Node) bool {
 		slices.Contains(node.Values("associationSet/main"), "true")
 }
 
-func appendUses(keys []string, node *awsapi.Node, space namespace, named map[string]string) []string {
+func (t *translator) appendUses(uses []string, node *awsapi.Node, named map[string]string) []string {
 	for i := range node.Fields {
-		switch field := &node.Fields[i]; {
-		case field.Empty() || awsapi.IsFreeForm(field.Name) || listsUsers(field.Name):
-		case field.Fields != nil && (strings.HasSuffix(field.Name, "Settings") || strings.HasSuffix(field.Name, "Properties")):
-			keys = appendUses(keys, field, space, nil) // redaction leaves only ARNs and ids here
-		case field.Fields != nil:
-			keys = appendUses(keys, field, space, named)
-		case named[field.Name] != "" && field.Text != trace.Mask:
-			keys = append(keys, space.keysOf(named[field.Name], nil, field.Text)...)
+		field := &node.Fields[i]
+		var k keys
+		if noun := named[field.Name]; noun != "" && field.Text != "" && field.Text != trace.Mask {
+			k = t.space.keysOf(noun, nil, field.Text)
+		} else {
+			k = referenceKeys(field.Text)
+		}
+		switch {
+		case field.Fields == nil && !k.found(), awsapi.IsFreeForm(field.Name), listsUsers(field.Name):
+		case field.Fields == nil:
+			uses = k.appendTo(uses)
+		case anyof.HasSuffix(field.Name, "Settings", "Properties"):
+			uses = t.appendUses(uses, field, nil) // redaction leaves only ARNs and ids here
 		default:
-			keys = appendReferenceKeys(keys, field.Text)
+			uses = t.appendUses(uses, field, named)
 		}
 	}
-	return keys
+	return uses
 }
 
 // listsUsers reports whether a field holds what depends on the resource, or what it lets go of freely.
@@ -69,19 +76,4 @@ func listsUsers(name string) bool {
 		return true
 	}
 	return strings.HasSuffix(name, "Members") || strings.HasPrefix(name, "ReadReplicaDB")
-}
-
-// findOwner notes the resource for which a service made a network interface. Such interfaces outlive
-// their owners, and are what holds most subnets and security groups.
-func (t *translator) findOwner(r *cloud.Resource, item *awsapi.Node) {
-	owner, known := awsapi.InterfaceOwner(item.Get("description"))
-	switch {
-	case known:
-		r.Owner = namespace{Name, t.Region, owner.Service}.keysOf(owner.Type, nil, owner.Name)[0]
-	case item.Get("attachment/deleteOnTermination") == "true":
-		r.Owner = item.Get("attachment/instanceId")
-	}
-	if r.Owner == "" && item.Get("requesterManaged") == "true" {
-		r.Uses = nil // the user cannot delete it, and so is not to blame for leaving it
-	}
 }

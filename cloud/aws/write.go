@@ -10,22 +10,23 @@ import (
 )
 
 // deletes gives an event for each thing that the call deletes.
-func (t *translator) deletes(kind *awsapi.Kind, targets []identity) []cloud.Event {
+func (t *translator) deletes() []cloud.Event {
+	kind, targets := t.Op.Kind, t.targets()
 	events := make([]cloud.Event, 0, len(targets))
 	failures, items := t.itemFailures(), t.items(targets[0])
 	for _, id := range targets {
 		if slices.Contains(id, "") && !t.x.Request.Body.Whole() || len(id) > 0 && id.last() == "" && !kind.Slots[len(id)-1].Optional {
 			continue // there is no telling what was deleted
 		}
-		e := t.answered(cloud.Delete, t.resource(kind, id))
+		e := t.answered(cloud.Delete, t.target(id, &items))
 		t.narrowNotFound(&e, id, len(targets))
 		if kind.Relation && len(targets) == 1 {
-			t.addUses(&e.Resource, t.Params)
+			t.addUses(&e.Resource, t.Params())
 		}
-		if failure, failed := failures.of(id); failed {
+		if failure, failed := failures[id.last()]; failed {
 			t.failItem(&e, failure)
 		} else if t.succeeded() {
-			t.accept(&e, kind, items, len(targets))
+			t.accept(&e, &items, len(targets))
 		}
 		events = append(events, e)
 	}
@@ -35,15 +36,16 @@ func (t *translator) deletes(kind *awsapi.Kind, targets []identity) []cloud.Even
 // failItem makes the event tell of its own failure inside a successful answer.
 func (t *translator) failItem(e *cloud.Event, err awsapi.Error) {
 	e.Progress = cloud.NoProgress
-	if t.refuse(e, err, 0); e.Answer == cloud.Refused {
+	t.refuse(e, err, 0)
+	if e.Answer == cloud.Refused {
 		e.Anomaly = cloud.ItemFailed
 	}
 }
 
 // accept says how far a delete has come that the service took on.
-func (t *translator) accept(e *cloud.Event, kind *awsapi.Kind, items *itemSet, batchSize int) {
+func (t *translator) accept(e *cloud.Event, items *itemSet, batchSize int) {
 	if it := items.find(&e.Resource); it != nil {
-		merge(&e.Resource, it.resource)
+		merge(&e.Resource, &it.resource)
 		t.observe(e, it.node)
 		t.addUses(&e.Resource, it.node)
 	} else if !t.Op.Many && len(items.all) > 0 {
@@ -57,7 +59,7 @@ func (t *translator) accept(e *cloud.Event, kind *awsapi.Kind, items *itemSet, b
 	switch {
 	case e.State.Absent():
 		e.Progress = cloud.Succeeded
-	case kind.Background || e.State == cloud.Deleting || t.x.Response.Status == 202 || mayHideFailure:
+	case t.Op.Kind.Background || e.State == cloud.Deleting || t.x.Response.Status == 202 || mayHideFailure:
 		e.Progress = cloud.Running
 	default:
 		e.Progress = cloud.Succeeded
@@ -78,9 +80,9 @@ func (t *translator) creates() []cloud.Event {
 		// A copy names its source, and its answer the new resource.
 		for _, it := range items.all {
 			switch {
-			case it.resource.Key == "":
+			case it.id == nil:
 			case len(events) == 1 && (isSame(&events[0].Resource, &it.resource) || kind.Own && isNamedIn(it.resource.Key, targets[0].last())):
-				merge(&events[0].Resource, it.resource)
+				merge(&events[0].Resource, &it.resource)
 			case len(targets) == 1:
 				events = append(events, t.answered(cloud.Create, it.resource))
 			}
@@ -102,8 +104,8 @@ func (t *translator) updates() []cloud.Event {
 				continue
 			}
 			events = append(events, t.answered(cloud.Update, t.resource(kind, id)))
-			if t.Op.NewName != "" && t.Params.Get(t.Op.NewName) != "" {
-				id[len(id)-1] = t.Params.Get(t.Op.NewName)
+			if newName := t.Params().Get(t.Op.NewName); newName != "" {
+				id[len(id)-1] = newName
 				events = append(events, t.answered(cloud.Create, t.resource(kind, id)))
 			}
 		}
@@ -112,10 +114,9 @@ func (t *translator) updates() []cloud.Event {
 		t.addRequestUses(events)
 		return events
 	}
-	for _, field := range t.Params.Children() {
-		if keys := referenceKeys(field.Text); keys != nil {
-			r := cloud.Resource{Key: keys[0], Aliases: keys[1:], Name: field.Text, Short: shorten(field.Text), IDs: []string{field.Text}}
-			events = append(events, t.answered(cloud.Update, r))
+	for _, field := range t.Params().Children() {
+		if isReference(field.Text) {
+			events = append(events, t.answered(cloud.Update, referenced(field.Text)))
 		}
 	}
 	return events
@@ -125,7 +126,7 @@ func (t *translator) updates() []cloud.Event {
 // telling which item refers to what.
 func (t *translator) addRequestUses(events []cloud.Event) {
 	if t.succeeded() && len(events) == 1 {
-		t.addUses(&events[0].Resource, t.Params)
+		t.addUses(&events[0].Resource, t.Params())
 	}
 }
 
@@ -150,7 +151,7 @@ func (t *translator) itemFailures() failures {
 }
 
 func errorOf(entry *awsapi.Node) awsapi.Error {
-	err := awsapi.Error{Code: entry.Get(awsapi.FailureCodes...), Message: entry.Get(awsapi.FailureMessages...)}
+	err := reasonIn(entry)
 	err.Message = cmp.Or(err.Message, entry.Get("Result", "ProcessingResult")) // GuardDuty's and Security Hub's
 	// ECS gives a reason in place of a code, and other services only a list of the names that they lack.
 	if err.Message == "MISSING" || entry.Is("InvalidParameters") || strings.HasSuffix(entry.Name, "NotFound") {
@@ -163,15 +164,10 @@ func (f failures) add(node *awsapi.Node, err awsapi.Error) {
 	if node.Text != "" {
 		f[node.Text] = err
 		if arn, ok := awsapi.ParseARN(node.Text); ok {
-			f[arn.Name[strings.LastIndexByte(arn.Name, '/')+1:]] = err
+			f[lastPart(arn.Name)] = err
 		}
 	}
 	for i := range node.Fields {
 		f.add(&node.Fields[i], err)
 	}
-}
-
-func (f failures) of(id identity) (awsapi.Error, bool) {
-	err, failed := f[id.last()]
-	return err, failed
 }

@@ -2,14 +2,14 @@ package awsapi
 
 import (
 	"cmp"
-	"net/http"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A Call is an exchange that was recognised as an AWS operation. It is not for concurrent use.
+// A Call is an exchange that was recognised as an AWS operation. Its bodies are read on first use. It is not
+// for concurrent use.
 type Call struct {
 	Service *Service
 	// Op comes from the table, or from its name if it is newer than the table.
@@ -18,189 +18,137 @@ type Call struct {
 	Region string
 	// Version is the API version that the request names, else that of the model.
 	Version string
-	// Params holds the request's path labels, query and body. A body that is not whole adds nothing.
-	Params *Node
 
 	exchange *trace.Exchange
-	nodes    *builder
-	document *Node
-	decoded  bool
-	fields   *fieldSet
+	// form is the request's body, if that is a form.
+	form string
+	// params has what the URL gives, and then what the body does once hasBody is set.
+	params  Node
+	hasBody bool
 	// unmasked holds the paths of the parameters that were looked for among starred names.
 	unmasked []string
+	// reply is the response's document and result the part that matters, once hasReply is set.
+	reply, result *Node
+	hasReply      bool
+	nodes         builder
 }
 
-// Release lets later calls use this one's memory. Its nodes must not be read afterwards, but their
+var calls = sync.Pool{New: func() any { return new(Call) }}
+
+func newCall(x *trace.Exchange, query string) *Call {
+	c := calls.Get().(*Call)
+	c.exchange = x
+	c.params.addForm(query)
+	return c
+}
+
+// Release lets a later call use this one's memory. Neither it nor its nodes may be read afterwards, but their
 // names and texts stay valid. A call that is not released is only slower.
-func (c *Call) Release() { c.nodes.release() }
+func (c *Call) Release() {
+	c.nodes.closed = c.nodes.closed[:0]
+	*c = Call{params: Node{Fields: c.params.Fields[:0]}, nodes: c.nodes}
+	calls.Put(c)
+}
 
 // IsRead reports whether the call only reads, and so is safe to repeat. That takes an operation of
 // the table: a name alone proves nothing.
-func (c *Call) IsRead() bool { return c.Op.Verb == Read && c.Service.operations[c.Op.Name] != nil }
+func (c *Call) IsRead() bool { return c.Op.Verb == Read && !c.Op.Guessed }
 
-// requestInfo is what a request shows of its service and operation.
-type requestInfo struct {
-	*trace.Exchange
-	endpoint
-	host, path string
-	signing    string
-	// target and operation come from X-Amz-Target, an RPC path or the Action parameter.
-	target, operation string
-	// loggedService and loggedOperation are the two halves of Exchange.Operation.
-	loggedService, loggedOperation string
-	params                         *Node
-	nodes                          *builder
+// Params returns the request's query, path labels and body. A body that is not whole adds nothing.
+func (c *Call) Params() *Node {
+	if !c.hasBody && c.exchange != nil {
+		c.addBody()
+	}
+	return &c.params
 }
 
-func newRequestInfo(x *trace.Exchange, host, path, query string) requestInfo {
-	nodes := builders.Get().(*builder)
-	nodes.params.addForm(query)
-	return requestInfo{Exchange: x, host: host, path: path, nodes: nodes, params: &nodes.params}
+func (c *Call) addBody() {
+	c.hasBody = true
+	body := &c.exchange.Request.Body
+	if c.form != "" {
+		c.params.addForm(c.form)
+	}
+	if body.Whole() && !c.Op.RawRequest {
+		c.params.Fields = append(c.params.Fields, c.nodes.decode(body.Text).Children()...)
+	}
+	if strings.Contains(body.Text, "**") {
+		c.recoverMaskedParams()
+	}
 }
 
-// Recognize names the service and operation of an exchange, or returns nil if it is no AWS call.
-// Other traffic costs little, and does not load the table.
-func Recognize(x *trace.Exchange) *Call {
-	host, path, query := trace.SplitURL(x.Request.URL)
-	signing, region := parseScope(x.Request.Header.Get("Authorization"))
-	target := x.Request.Header.Get("X-Amz-Target")
-	marked := signing != "" || target != "" || CutDomain(host) != "" || strings.Contains(x.Operation, "/") ||
-		strings.Contains(query, "X-Amz-Credential=") || x.Request.Header.Get("Smithy-Protocol") != "" ||
-		isQueryForm(x.Request.Body.Text) || isQueryForm(query)
-	if !marked || isIBM(host) {
+// PathField returns the name of the parameter that a segment of the URL's path gives, or "".
+func (c *Call) PathField(segment string) string {
+	for i := range c.params.Fields {
+		if field := &c.params.Fields[i]; field.Text == segment {
+			return field.Name
+		}
+	}
+	return ""
+}
+
+// An Error is a service's refusal of a call, or of one item in it.
+type Error struct {
+	// Code has no namespace. It is empty when the reply gives none, as the reply to a HEAD does.
+	Code, Message string
+}
+
+// Err returns the call's error, or nil if it succeeded or has no answer.
+func (c *Call) Err() *Error {
+	response := &c.exchange.Response
+	if response.Status < 300 && c.Service.Name != "s3" {
 		return nil
 	}
-
-	k := newRequestInfo(x, host, path, query)
-	k.endpoint = parseEndpoint(host)
-	if signing == "" {
-		signing, region = parseScope(k.params.Get("X-Amz-Credential"))
+	c.readReply()
+	// S3 can fail after it has sent its 200.
+	if response.Status < 300 && (c.reply == nil || c.reply.Name != "Error") {
+		return nil
 	}
-	k.signing, k.region = signing, cmp.Or(k.region, region)
-	k.loggedService, k.loggedOperation, _ = strings.Cut(x.Operation, "/")
-	k.readOperation(target)
-	return k.resolve()
+	code := cmp.Or(response.Header.Get("X-Amzn-ErrorType"), c.reply.Get("__type", "Code", "Error/Code", "Errors/Error/Code"))
+	if code == "" {
+		code, _, _ = strings.Cut(response.Header.Get("X-Amzn-Query-Error"), ";")
+	}
+	code, _, _ = strings.Cut(code, ":")
+	return &Error{
+		Code:    code[strings.IndexByte(code, '#')+1:],
+		Message: c.reply.Get("Message", "Error/Message", "Errors/Error/Message", "ErrorMessage", "Messages/Message"),
+	}
 }
 
-// RecognizeS3 reads an exchange with any host as S3, for the clouds that copy that API. A bucket
-// in the host name stands before ".s3.". It returns nil if no S3 operation fits.
-func RecognizeS3(x *trace.Exchange) *Call {
-	host, path, query := trace.SplitURL(x.Request.URL)
-	k := newRequestInfo(x, host, path, query)
-	return k.byRoute(index()["s3"][0]())
+// Result returns the fields of a successful reply, or nil if its body is not a whole document.
+func (c *Call) Result() *Node {
+	c.readReply()
+	return c.result
 }
 
-// isQueryForm looks at the ends of the text only, since it may be a large upload.
-func isQueryForm(text string) bool {
-	const window = 512
-	head, tail := text[:min(len(text), window)], text[max(0, len(text)-window):]
-	return (strings.HasPrefix(head, "Action=") || strings.Contains(head, "&Action=")) &&
-		(strings.Contains(head, "Version=20") || strings.Contains(tail, "Version=20"))
-}
-
-func (k *requestInfo) readOperation(target string) {
-	if dot := strings.LastIndexByte(target, '.'); dot >= 0 {
-		k.target, k.operation = target[:dot], target[dot+1:]
+func (c *Call) readReply() {
+	if c.hasReply {
 		return
 	}
-	if at := strings.LastIndex(k.path, "/service/"); at >= 0 && k.Request.Method == http.MethodPost {
-		service, operation, ok := strings.Cut(k.path[at+len("/service/"):], "/operation/")
-		if ok && !strings.Contains(operation, "/") {
-			k.target, k.operation = service, operation
-			return
-		}
+	c.hasReply = true
+	response := &c.exchange.Response
+	if response.Body.Whole() && (!c.Op.RawResponse || response.Status >= 300) {
+		c.reply = c.nodes.decode(response.Body.Text)
+		c.result = c.unwrap(c.reply)
 	}
-	isForm := strings.Contains(k.Request.Header.Get("Content-Type"), "x-www-form-urlencoded") || isQueryForm(k.Request.Body.Text) ||
-		strings.HasPrefix(k.Request.Body.Text, "Acti*") // as a log masks it
-	if isForm && k.Request.Body.Whole() && k.Request.Method != http.MethodPut {
-		k.params.addForm(strings.TrimSpace(k.Request.Body.Text))
-	}
-	k.operation = k.params.Get("Action")
 }
 
-func (k *requestInfo) resolve() *Call {
-	name, version := cmp.Or(k.loggedOperation, k.operation), k.params.Get("Version")
-	names := [...]string{k.loggedService, k.target, k.service, k.signing, version}
-	// Older logs and the signature give one name to several services. Of those, the version decides.
-	var fallback *Service
-	for _, serviceName := range names {
-		for _, load := range servicesCalled(serviceName) {
-			switch s := load(); {
-			case s.routes != nil:
-				if call := k.byRoute(s); call != nil {
-					return call
-				}
-			case s.operations[name] != nil && (!s.Query || version == "" || version == s.Version):
-				return k.call(s, s.Operation(name))
-			case fallback == nil || fallback.operations[name] == nil && s.operations[name] != nil:
-				fallback = s
-			}
-		}
-	}
-	if fallback != nil && fallback.operations[name] != nil {
-		return k.call(fallback, fallback.Operation(name))
-	}
-	serviceName := cmp.Or(k.signing, k.service)
-	if k.operation == "" || !isOperationName(name) || fallback == nil && serviceName == "" {
+// unwrap takes a result out of the query protocol's envelope.
+func (c *Call) unwrap(document *Node) *Node {
+	if document == nil || document.Is("html") {
 		return nil
 	}
-	call := k.call(cmp.Or(fallback, &Service{Name: serviceName, Signing: serviceName}), &Operation{})
-	call.Op = guessOperation(name, call.Params)
-	return call
-}
-
-func (k *requestInfo) byRoute(s *Service) *Call {
-	path := k.path
-	if s.Name == "s3" {
-		if k.service == "s3-control" || strings.HasPrefix(path, "/v20180820/") {
-			return nil
-		}
-		if bucket := k.bucket(); bucket != "" {
-			path = "/" + bucket + path
+	operation, isEnvelope := strings.CutSuffix(document.Name, "Response")
+	if !isEnvelope {
+		return document
+	}
+	if c.Service.Query && operation != c.Op.Name {
+		return nil // a log paired it with the wrong request
+	}
+	for i := range document.Fields {
+		field := &document.Fields[i]
+		if name, ok := strings.CutSuffix(field.Name, "Result"); ok && strings.EqualFold(name, operation) {
+			return field
 		}
 	}
-	segments := splitPath(path)
-	r := s.bestRoute(&k.Request, segments, k.params)
-	if k.loggedOperation != "" && (r == nil || r.operation != k.loggedOperation) {
-		if at := slices.IndexFunc(s.routes, func(r route) bool { return r.operation == k.loggedOperation }); at >= 0 {
-			r = &s.routes[at]
-		}
-	}
-	if r == nil {
-		return nil
-	}
-	if _, ok := r.matchPath(segments, nil); ok {
-		r.matchPath(segments, k.params)
-	}
-	for _, name := range r.needs {
-		if value := k.Request.Header.Get(name); value != "" {
-			k.params.Fields = append(k.params.Fields, Node{Name: name, Text: value})
-		}
-	}
-	return k.call(s, s.Operation(r.operation))
-}
-
-func (k *requestInfo) bucket() string {
-	if k.service == "s3" {
-		return k.prefix
-	}
-	return customBucket(k.host)
-}
-
-func (k *requestInfo) call(s *Service, op *Operation) *Call {
-	c := &Call{Service: s, Op: op, Version: s.Version, Params: k.params, exchange: k.Exchange, nodes: k.nodes}
-	if s.Query {
-		c.Version = cmp.Or(k.params.Get("Version"), s.Version)
-	}
-	if !s.Global {
-		c.Region = k.region
-		if c.Region == "" && k.service != "" {
-			c.Region = "us-east-1"
-		}
-	}
-	if body := k.Request.Body; body.Whole() && !op.RawRequest {
-		c.Params.Fields = append(c.Params.Fields, k.nodes.decode(body.Text).Children()...)
-	}
-	c.recoverMaskedParams()
-	return c
+	return document
 }

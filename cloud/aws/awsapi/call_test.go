@@ -84,13 +84,12 @@ func TestIsRead(t *testing.T) {
 	}
 }
 
-func TestNeedsIdentifiersAndNotSecrets(t *testing.T) {
-	c := Recognize(exchange("POST https://rds.eu-west-1.amazonaws.com/\n\nAction=CreateDBInstance&DBInstanceIdentifier=orders&MasterUserPassword=x&Version=2014-10-31"))
-	if !c.NeedsParam("DBInstanceIdentifier", "orders") || !c.NeedsParam("VpcSecurityGroupIds.member.1", "sg-0a1b2c3d") {
-		t.Error("an identifier, a state or a reference is not needed")
-	}
-	if c.NeedsParam("MasterUserPassword", "x") {
-		t.Error("a credential is needed")
+func TestSalvageKeepsIdentifiersAndNotSecrets(t *testing.T) {
+	x := exchange("POST https://rds.eu-west-1.amazonaws.com/\nLogged: RDS/CreateDBInstance\n\n" +
+		"DBInstanceIdentifier=orders&MasterUserPassword=x&VpcSecurityGroupIds.member.1=sg-0a1b2c3d&Vers")
+	x.Request.Body.Loss = trace.Cut
+	if got := strings.Join(Recognize(x).Salvage(), "&"); got != "DBInstanceIdentifier=orders&VpcSecurityGroupIds=sg-0a1b2c3d" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -14,12 +14,9 @@ import (
 // recoverMaskedParams undoes some of the AWS provider's log masking. That stars all but the ends of
 // any 40 letters, digits and "/+=" in a row, which can be a name, or a form's "Name=value" as a whole.
 func (c *Call) recoverMaskedParams() {
-	if !strings.Contains(c.exchange.Request.Body.Text, "**") {
-		return
-	}
 	for _, path := range slices.Concat(c.Op.Params...) {
-		if !c.Params.Has(path) {
-			c.Params.unmask(path)
+		if !c.params.Has(path) {
+			c.params.unmask(path)
 			c.unmasked = append(c.unmasked, path)
 		}
 	}
@@ -58,9 +55,10 @@ func mayHide(starred, name string) bool {
 // Salvage returns, as the pairs of a query, what redaction would lose of a damaged request: the
 // identifiers whose names are starred, or the values that analysis reads in what is whole of a cut body.
 func (c *Call) Salvage() (pairs []string) {
+	params := c.Params()
 	if c.exchange.Request.Body.Whole() {
 		for _, path := range c.unmasked {
-			for _, value := range c.Params.Values(path) {
+			for _, value := range params.Values(path) {
 				pairs = append(pairs, Pair(path, value))
 			}
 		}
@@ -77,10 +75,20 @@ func (c *Call) Salvage() (pairs []string) {
 	default:
 		whole.addForm(text[:max(0, strings.LastIndexByte(text, '&'))])
 	}
-	for _, path := range slices.Concat(c.Op.Params...) {
-		whole.unmask(path)
+	var targets []string
+	for _, paths := range c.Op.Params {
+		targets = append(targets, params.Values(paths...)...)
+		for _, path := range paths {
+			whole.unmask(path)
+		}
 	}
-	return c.appendPairs(nil, "", &whole)
+	read, _ := c.FieldsRead()
+	// What analysis reads is an identifier or a switch, and never a secret.
+	return appendPairs(nil, "", &whole, func(name, value string) bool {
+		_, isARN := ParseARN(value)
+		return read[Lower(name)] || isARN || IsUniqueID(value) || c.Service.Named[name] != "" || slices.Contains(targets, value) ||
+			c.Service.routes == nil && (strings.EqualFold(name, "Action") || name == "Version") || name == "Name" && IsIDFilter(value)
+	})
 }
 
 // Pair spells the value at a path as a pair of a query.
@@ -88,19 +96,20 @@ func Pair(path, value string) string {
 	return strings.ReplaceAll(path, "/", ".") + "=" + url.QueryEscape(value)
 }
 
-func (c *Call) appendPairs(pairs []string, prefix string, node *Node) []string {
+func appendPairs(pairs []string, prefix string, node *Node, isRead func(name, value string) bool) []string {
 	counts := map[string]int{}
 	for i := range node.Fields {
 		field := &node.Fields[i]
 		key := prefix + url.QueryEscape(field.Name)
-		if counts[key]++; counts[key] > 1 {
+		counts[key]++
+		if counts[key] > 1 {
 			key += "." + strconv.Itoa(counts[key])
 		}
 		switch {
 		case IsFreeForm(field.Name):
 		case field.Text == "":
-			pairs = c.appendPairs(pairs, key+".", field)
-		case c.NeedsParam(field.Name, field.Text):
+			pairs = appendPairs(pairs, key+".", field, isRead)
+		case isRead(field.Name, field.Text):
 			pairs = append(pairs, Pair(key, field.Text))
 		}
 	}

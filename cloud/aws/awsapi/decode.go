@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/tidwall/gjson"
@@ -25,20 +24,14 @@ const (
 type builder struct {
 	// pending holds the nodes whose parent is still open, and closed the fields of all others.
 	pending, closed []Node
-	params          Node
-}
-
-var builders = sync.Pool{New: func() any { return new(builder) }}
-
-func (b *builder) release() {
-	b.closed, b.params.Fields = b.closed[:0], b.params.Fields[:0]
-	builders.Put(b)
+	xml             xmlscan.Scanner
 }
 
 // keep moves the pending nodes from start on to where they will stay.
 func (b *builder) keep(start int) []Node {
 	nodes := b.pending[start:]
-	if b.pending = b.pending[:start]; cap(b.closed)-len(b.closed) < len(nodes) {
+	b.pending = b.pending[:start]
+	if cap(b.closed)-len(b.closed) < len(nodes) {
 		b.closed = make([]Node, 0, max(len(nodes), min(2*cap(b.closed)+8, maxSharedNodes)))
 	}
 	from := len(b.closed)
@@ -121,8 +114,10 @@ func (b *builder) addCBOR(name string, value any) {
 
 // addXML takes each list's members for fields with the list's name.
 func (b *builder) addXML(text string) (ok bool) {
+	// starts has, for each open element, where its fields begin among the pending nodes.
 	starts, content := make([]int, 0, 16), make([]string, 0, 4)
-	for s := xmlscan.New(text); s.Next(); {
+	s := &b.xml
+	for s.Reset(text); s.Next(); {
 		switch s.Kind {
 		case xmlscan.Start:
 			starts, content = append(starts, len(b.pending)), content[:0]
@@ -169,7 +164,8 @@ func (n *Node) addForm(form string) {
 		parent, rest := n, key
 		for depth := 0; ; depth++ {
 			var name string
-			if name, rest = cutFormName(rest); rest == "" || depth == maxDepth {
+			name, rest = cutFormName(rest)
+			if rest == "" || depth == maxDepth {
 				parent.Fields = append(parent.Fields, Node{Name: name, Text: value})
 				break
 			}
@@ -189,12 +185,15 @@ func (n *Node) addForm(form string) {
 
 // cutFormName takes the first name off a key, with the "member" and the number that follow it.
 func cutFormName(key string) (name, rest string) {
-	if name, rest, _ = strings.Cut(key, "."); rest == "" {
-		return name, ""
+	dot := strings.IndexByte(key, '.')
+	if dot < 0 {
+		return key, ""
 	}
-	rest = strings.TrimPrefix(rest, "member.")
-	if number, after, _ := strings.Cut(rest, "."); strings.Trim(number, "0123456789") == "" {
-		rest = after
+	name, rest = key[:dot], strings.TrimPrefix(key[dot+1:], "member.")
+	if after := strings.TrimLeftFunc(rest, isDigit); after == "" || after[0] == '.' {
+		rest = strings.TrimPrefix(after, ".")
 	}
 	return name, rest
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -1,7 +1,6 @@
 package awsapi
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
@@ -15,43 +14,43 @@ type endpoint struct {
 	prefix string
 }
 
-func parseEndpoint(host string) endpoint {
+// parseEndpoint reads what CutDomain leaves of a host.
+func parseEndpoint(labels string) endpoint {
 	var e endpoint
-	labels := slices.AppendSeq(make([]string, 0, 8), strings.SplitSeq(CutDomain(host), "."))
-	for len(labels) > 0 {
-		last := labels[len(labels)-1]
-		if isRegion(last) {
+	for labels != "" && e.service == "" {
+		var last string
+		labels, last = cutLast(labels, '.')
+		if IsRegion(last) {
 			e.region = last
-		} else if last != "dualstack" && last != "vpce" && last != "global" && last != "" {
-			break
+		} else if last != "dualstack" && last != "vpce" && last != "global" {
+			e.service = strings.TrimSuffix(last, "-fips")
 		}
-		labels = labels[:len(labels)-1]
 	}
-	if len(labels) == 0 {
-		return e
+	switch rest, dashed := strings.CutPrefix(e.service, "s3-"); {
+	case dashed && IsRegion(rest):
+		e.service, e.region = "s3", rest
+	case dashed && (rest == "external-1" || rest == "accelerate" || rest == "accesspoint"), strings.HasPrefix(e.service, "s3express-"):
+		e.service = "s3"
 	}
-	last := len(labels) - 1
-	labels[last] = strings.TrimSuffix(labels[last], "-fips")
-	switch rest, dashed := strings.CutPrefix(labels[last], "s3-"); {
-	case dashed && isRegion(rest):
-		labels[last], e.region = "s3", rest
-	case dashed && (rest == "external-1" || rest == "accelerate" || rest == "accesspoint"),
-		strings.HasPrefix(labels[last], "s3express-"):
-		labels[last] = "s3"
+	if labels != "" && e.service != "s3" {
+		// Some services take two labels, as "api.ecr" does.
+		if rest, last := cutLast(labels, '.'); isServiceName(last + "." + e.service) {
+			labels, e.service = rest, last+"."+e.service
+		}
+		if e.region == "" && IsRegion(labels) {
+			e.region = labels
+		}
 	}
-	// Some services take two labels, as "api.ecr" does.
-	if last > 0 && labels[last] != "s3" && servicesCalled(labels[last-1], labels[last]) != nil {
-		last--
+	if !strings.HasPrefix(labels, "bucket.vpce-") {
+		e.prefix, _, _ = strings.Cut(labels, ".bucket.vpce-")
 	}
-	e.service, e.prefix = strings.Join(labels[last:], "."), strings.Join(labels[:last], ".")
-	if isRegion(e.prefix) && e.service != "s3" {
-		e.region = e.prefix
-	}
-	if strings.HasPrefix(e.prefix, "bucket.vpce-") {
-		e.prefix = ""
-	}
-	e.prefix, _, _ = strings.Cut(e.prefix, ".bucket.vpce-")
 	return e
+}
+
+// cutLast cuts a text at the last separator. With none, all of it is the last part.
+func cutLast(text string, separator byte) (rest, last string) {
+	at := strings.LastIndexByte(text, separator)
+	return text[:max(at, 0)], text[at+1:]
 }
 
 // Domains are those of AWS's APIs, in every partition.
@@ -71,11 +70,16 @@ func CutDomain(host string) string {
 	return ""
 }
 
-// isRegion accepts the likes of "eu-west-1", "us-gov-east-1" and "eusc-de-east-1".
-func isRegion(label string) bool {
-	area, rest, _ := strings.Cut(label, "-")
-	return (len(area) == 2 && area != "s3" || area == "eusc") && strings.Contains(rest, "-") &&
-		label[len(label)-2] == '-' && label[len(label)-1] >= '1' && label[len(label)-1] <= '9'
+// IsRegion accepts the likes of "eu-west-1", "us-gov-east-1" and "eusc-de-east-1", and nothing that a shell or a
+// URL could take for more than a word.
+func IsRegion(name string) bool {
+	words := strings.TrimRightFunc(name, isDigit)
+	if digits := len(name) - len(words); digits < 1 || digits > 2 || len(name) > 30 || !strings.HasSuffix(words, "-") {
+		return false
+	}
+	area, place, _ := strings.Cut(words, "-")
+	isOther := func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }
+	return len(area) >= 2 && len(area) <= 4 && area != "vpce" && len(place) > 1 && !strings.ContainsFunc(words, isOther)
 }
 
 // isIBM reports whether the host is IBM Cloud's, whose object storage takes AWS signatures too.
@@ -96,16 +100,25 @@ func customBucket(host string) string {
 	return ""
 }
 
-// parseScope reads the end of a SigV4 credential: ".../eu-west-1/ec2/aws4_request". SigV4a has no region.
-func parseScope(credential string) (signing, region string) {
-	scope, _, found := strings.Cut(credential, "/aws4_request")
+// A Scope is what a signature says of its request.
+type Scope struct {
+	// Key is the access key's id. It and Region are empty in a SigV4a signature, which holds in several regions.
+	Key, Region string
+	// Service is the name that the service signs by.
+	Service string
+}
+
+// ParseScope reads "KEY/20270101/eu-west-1/ec2/aws4_request", alone or in an Authorization header.
+func ParseScope(credential string) Scope {
+	rest, _, found := strings.Cut(credential, "/aws4_request")
 	if !found {
-		return "", ""
+		return Scope{}
 	}
-	slash := strings.LastIndexByte(scope, '/')
-	signing, scope = scope[slash+1:], scope[:max(slash, 0)]
-	if region = scope[strings.LastIndexByte(scope, '/')+1:]; !strings.Contains(region, "-") {
-		region = ""
+	rest, service := cutLast(rest, '/')
+	rest, region := cutLast(rest, '/')
+	if strings.TrimLeftFunc(region, isDigit) == "" { // the date
+		return Scope{Service: service}
 	}
-	return signing, region
+	rest, _ = cutLast(rest, '/') // the date
+	return Scope{Key: rest[strings.IndexByte(rest, '=')+1:], Region: region, Service: service}
 }

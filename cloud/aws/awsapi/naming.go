@@ -17,7 +17,9 @@ func appendFolded(folded []byte, name string) []byte {
 		switch {
 		case 'a' <= r && r <= 'z':
 			folded = append(folded, byte(r))
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
+		case 'A' <= r && r <= 'Z':
+			folded = append(folded, byte(r)+'a'-'A')
+		case unicode.IsDigit(r) || unicode.IsLetter(r):
 			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
 	}
@@ -101,18 +103,17 @@ func isOperationName(name string) bool {
 	return name != "" && name[0] >= 'A' && name[0] <= 'Z' && len(Fold(name)) == len(name)
 }
 
-// guessOperation applies AWS's naming conventions to an operation that is newer than the table. It
+// guessKind applies AWS's naming conventions to an operation that is newer than the table. It
 // finds the resource in the request only, so a reply can show it gone but never live.
-func guessOperation(name string, params *Node) *Operation {
-	op := &Operation{Name: name, Verb: VerbOf(name)}
-	verb, noun := CutVerb(name)
+func (op *Operation) guessKind(params *Node) {
+	verb, noun := CutVerb(op.Name)
 	kind := &Kind{Noun: strings.TrimSuffix(noun, "s"), Relation: IsRelationVerb(verb), Lingers: true}
 	var scope []string
 	var own string
 	for i := range params.Fields {
 		field := params.Fields[i].Name
 		switch stem, form := CutForm(field); {
-		case form == "" || field == own || field == "AWSAccessKeyId" || slices.Contains(scope, field):
+		case form == "" || field == own || field == "AWSAccessKeyId":
 		case own == "" && !kind.Relation && strings.HasSuffix(Fold(kind.Noun), Fold(stem)):
 			own = field
 		default:
@@ -120,8 +121,9 @@ func guessOperation(name string, params *Node) *Operation {
 		}
 	}
 	slices.Sort(scope)
-	if kind.Own = own != ""; kind.Own {
-		scope = append(scope, own)
+	scope = slices.Compact(scope)
+	if own != "" {
+		kind.Own, scope = true, append(scope, own)
 	}
 	switch {
 	case op.Verb == Create:
@@ -132,7 +134,6 @@ func guessOperation(name string, params *Node) *Operation {
 			op.Params = append(op.Params, Paths{field})
 		}
 	}
-	return op
 }
 
 // A Stage is what a state word says about a delete.
@@ -148,12 +149,8 @@ const (
 	Scheduled
 )
 
-// StageOf classifies a resource's state, such as "shutting-down" or "DELETE_FAILED".
-func StageOf(state string) Stage {
-	word := Fold(state)
-	ends := func(s string) bool {
-		return strings.Contains(word, s+"ing") || strings.Contains(word, s+"ion") || strings.Contains(word, s+"e") || strings.Contains(word, s+"al")
-	}
+// StageOf classifies a resource's state, such as "shutting-down" or "DELETE_FAILED", after Fold.
+func StageOf(word string) Stage {
 	switch word {
 	case "deleted", "terminated", "deletecomplete", "deletecompleted", "deletesuccessful", "deletesucceeded", "deregistered",
 		"detached", "disassociated", "removed", "released", "destroyed", "deprovisioned":
@@ -164,12 +161,21 @@ func StageOf(state string) Stage {
 		return Deleting
 	}
 	switch {
-	case !ends("delet") && !ends("terminat") && !ends("deprovision") && !ends("disassociat") && !ends("remov"):
+	case !speaksOfEnd(word):
 		return Present
-	case strings.Contains(word, "fail") || strings.Contains(word, "error") || strings.Contains(word, "unsuccessful"):
+	case anyof.Contains(word, "fail", "error", "unsuccessful"):
 		return DeleteFailed
 	}
 	return Deleting
+}
+
+func speaksOfEnd(word string) bool {
+	for _, stem := range [...]string{"delet", "terminat", "deprovision", "disassociat", "remov"} {
+		if _, ending, found := strings.Cut(word, stem); found && anyof.HasPrefix(ending, "ing", "ion", "e", "al") {
+			return true
+		}
+	}
+	return false
 }
 
 // IsFailureList reports whether a field of a result lists the items of a batch that did not succeed.

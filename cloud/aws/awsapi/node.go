@@ -25,12 +25,14 @@ func (n *Node) walk(path string, yield func(*Node) bool) bool {
 	if path == "" {
 		return yield(n)
 	}
-	name, rest := path, ""
-	if slash := strings.IndexByte(path, '/'); slash >= 0 {
-		name, rest = path[:slash], path[slash+1:]
-	}
 	for i := range n.Fields {
-		if field := &n.Fields[i]; field.Is(name) && !field.walk(rest, yield) {
+		field := &n.Fields[i]
+		end := len(field.Name)
+		if end > len(path) || end < len(path) && path[end] != '/' || !equalFold(field.Name, path[:end]) {
+			continue
+		}
+		// A key of the user's own can hold a slash, and is then no path.
+		if strings.IndexByte(field.Name, '/') < 0 && !field.walk(path[min(end+1, len(path)):], yield) {
 			return false
 		}
 	}
@@ -38,9 +40,10 @@ func (n *Node) walk(path string, yield func(*Node) bool) bool {
 }
 
 // Is reports whether the node has that name.
-func (n *Node) Is(name string) bool {
-	return len(n.Name) == len(name) && strings.EqualFold(n.Name, name)
-}
+func (n *Node) Is(name string) bool { return equalFold(n.Name, name) }
+
+// equalFold is for names of the API's, which are ASCII and mostly spelt alike.
+func equalFold(a, b string) bool { return len(a) == len(b) && (a == b || strings.EqualFold(a, b)) }
 
 // Empty reports whether the node holds nothing.
 func (n *Node) Empty() bool { return n == nil || n.Text == "" && len(n.Fields) == 0 }
@@ -58,15 +61,18 @@ func (n *Node) Get(paths ...string) string {
 }
 
 // Values returns the texts at the first of the paths that has any.
-func (n *Node) Values(paths ...string) []string {
-	var values []string
+func (n *Node) Values(paths ...string) []string { return n.AppendValues(nil, paths...) }
+
+// AppendValues appends what Values returns.
+func (n *Node) AppendValues(values []string, paths ...string) []string {
+	before := len(values)
 	for _, path := range paths {
 		for found := range n.All(path) {
 			if found.Text != "" {
 				values = append(values, found.Text)
 			}
 		}
-		if values != nil {
+		if len(values) > before {
 			break
 		}
 	}

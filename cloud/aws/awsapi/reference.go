@@ -14,16 +14,23 @@ func ParseARN(text string) (ARN, bool) {
 	if !strings.HasPrefix(text, "arn:aws") {
 		return ARN{}, false
 	}
-	var parts [3]string
-	_, rest, _ := strings.Cut(text[len("arn:aws"):], ":")
-	for i := range parts {
-		parts[i], rest, _ = strings.Cut(rest, ":")
+	return parseARN(text[len("arn:"):])
+}
+
+func parseARN(rest string) (ARN, bool) {
+	var fields [4]string // partition, service, region and account
+	for i := range fields {
+		colon := strings.IndexByte(rest, ':')
+		if colon < 0 {
+			return ARN{}, false
+		}
+		fields[i], rest = rest[:colon], rest[colon+1:]
 	}
-	arn := ARN{Service: parts[0], Region: parts[1], Name: strings.TrimPrefix(rest, "/")}
+	arn := ARN{Service: fields[1], Region: fields[2], Name: strings.TrimPrefix(rest, "/")}
 	if cut := strings.IndexAny(arn.Name, "/:"); cut >= 0 && arn.Service != "sns" && (arn.Service != "s3" || arn.Region != "") {
 		arn.Type, arn.Name = arn.Name[:cut], arn.Name[cut+1:]
 	}
-	return arn, arn.Name != "" && !strings.ContainsAny(rest, "\n\"")
+	return arn, arn.Name != "" && !strings.Contains(rest, "\n") && !strings.Contains(rest, `"`)
 }
 
 // IsEC2ID reports whether text is an id that EC2 hands out, such as "sg-0a1b2c3d".
@@ -48,50 +55,29 @@ func IsUniqueID(text string) bool {
 	return digits == 17 || digits == 8 && (prefix == "fs" || prefix == "fsmt" || IsEC2ID(text))
 }
 
+// cutHex splits "prefix-digits", for the two lengths that ids have. It returns no digits for any other text.
 func cutHex(text string) (prefix string, digits int) {
-	if len(text) < len("i-0a1b2c3d") || len(text) > 50 {
-		return "", 0
-	}
-	dash := strings.LastIndexByte(text, '-')
-	if dash < 1 || dash > 32 || len(text)-dash > 18 {
-		return "", 0
-	}
-	for i := range len(text) {
-		if c := text[i]; (c < 'a' || c > 'f' && i > dash || c > 'z') && (c < '0' || c > '9') && c != '-' {
-			return "", 0
-		}
-	}
-	return text[:dash], len(text) - dash - 1
-}
-
-// InterfaceOwner reads the description that a service gives to a network interface of its making, such
-// as "ELB app/shop/50dc6c495c0c9188", and says for which of its resources it made it.
-func InterfaceOwner(description string) (ARN, bool) {
-	for prefix, owner := range interfaceOwners {
-		name, ok := strings.CutPrefix(description, prefix)
-		if !ok {
+	for _, digits := range [...]int{8, 17} {
+		dash := len(text) - digits - 1
+		if dash < 1 || dash > 32 || text[dash] != '-' {
 			continue
 		}
-		const uuidLength = len("-01234567-0123-0123-0123-0123456789ab")
-		switch cut := len(name) - uuidLength; {
-		case owner.Service == "elasticloadbalancing" && strings.Contains(name, "/"):
-			owner.Service = "elbv2"
-		case owner.Service == "elasticfilesystem":
-			name = strings.TrimSuffix(name[strings.IndexByte(name, '(')+1:], ")")
-		case owner.Service == "lambda" && cut > 0 && name[cut] == '-' && strings.Count(name[cut:], "-") == 5 && strings.Trim(name[cut:], "0123456789abcdef-") == "":
-			name = name[:cut]
+		if consistsOf(text[dash+1:], hexDigit) && consistsOf(text[:dash], prefixByte) {
+			return text[:dash], digits
 		}
-		owner.Name = name
-		return owner, name != "" && !strings.ContainsAny(name, " =:")
+		break
 	}
-	return ARN{}, false
+	return "", 0
 }
 
-var interfaceOwners = map[string]ARN{
-	"ELB ":                       {Service: "elasticloadbalancing", Type: "LoadBalancer"},
-	"AWS Lambda VPC ENI-":        {Service: "lambda", Type: "Function"},
-	"Amazon EKS ":                {Service: "eks", Type: "Cluster"},
-	"EFS mount target for ":      {Service: "elasticfilesystem", Type: "MountTarget"},
-	"Interface for NAT Gateway ": {Service: "ec2", Type: "NatGateway"},
-	"VPC Endpoint Interface ":    {Service: "ec2", Type: "VpcEndpoint"},
+func hexDigit(c byte) bool   { return c-'0' < 10 || c-'a' < 6 }
+func prefixByte(c byte) bool { return c-'a' < 26 || c-'0' < 10 || c == '-' }
+
+func consistsOf(text string, allows func(byte) bool) bool {
+	for i := range len(text) {
+		if !allows(text[i]) {
+			return false
+		}
+	}
+	return true
 }

@@ -9,45 +9,45 @@ import (
 // A route is how a REST request names an operation. The table spells one as the method, the model's
 // URI, and the parameters and headers that the operation requires: "DELETE /{Bucket}?metrics id".
 type route struct {
-	operation, method string
-	segments          []string
+	method   string
+	segments []string
 	// query holds the "key" or "key=value" items that must be there, and needs those that should.
 	query, needs []string
 }
 
-func parseRoute(operation, template string) route {
+func parseRoute(template string) *route {
 	words := strings.Fields(template)
 	path, query, _ := strings.Cut(words[1], "?")
-	r := route{operation: operation, method: words[0], segments: splitPath(path), needs: words[2:]}
+	r := &route{method: words[0], segments: appendSegments(nil, path), needs: words[2:]}
 	if query != "" {
 		r.query = strings.Split(query, "&")
 	}
 	return r
 }
 
-func splitPath(path string) []string {
-	if path = strings.TrimPrefix(path, "/"); strings.Trim(path, "/") == "" {
-		return nil
+// appendSegments splits a path. One of slashes alone has no segments, unless it is an object's key after a bucket.
+func appendSegments(segments []string, path string) []string {
+	path = strings.TrimPrefix(path, "/")
+	if path == "" || len(segments) == 0 && strings.Trim(path, "/") == "" {
+		return segments
 	}
-	return strings.Split(path, "/")
+	for segment := range strings.SplitSeq(path, "/") {
+		segments = append(segments, segment)
+	}
+	return segments
 }
 
-// bestRoute returns the route that fits the request most closely, or nil.
-func (s *Service) bestRoute(r *trace.Request, segments []string, query *Node) *route {
-	var best *route
+// bestRoute returns the operation whose route fits the request most closely, or nil.
+func (s *Service) bestRoute(r *trace.Request, segments []string, query *Node) *entry {
+	var best *entry
 	var bestScore int
-	for i := range s.routes {
-		candidate := &s.routes[i]
-		if candidate.method != r.Method {
+	for _, candidate := range s.routes[r.Method] {
+		pathScore, ok := candidate.route.matchPath(segments, nil)
+		if !ok {
 			continue
 		}
-		score, ok := candidate.matchPath(segments, nil)
-		if ok {
-			var more int
-			more, ok = candidate.matchQuery(query, r.Header)
-			score += more
-		}
-		if ok && (best == nil || score > bestScore) {
+		queryScore, ok := candidate.route.matchQuery(query, r.Header)
+		if score := pathScore + queryScore; ok && (best == nil || score > bestScore) {
 			best, bestScore = candidate, score
 		}
 	}
@@ -82,7 +82,7 @@ func (r *route) matchPath(segments []string, params *Node) (score int, ok bool) 
 			}
 			if params != nil {
 				value := trace.UnescapePath(strings.Join(segments[:taken], "/"))
-				params.Fields = append(params.Fields, Node{Name: strings.Trim(want, "{+}"), Text: value})
+				params.Fields = append(params.Fields, Node{Name: strings.TrimSuffix(want[1:len(want)-1], "+"), Text: value})
 			}
 		}
 		segments = segments[taken:]

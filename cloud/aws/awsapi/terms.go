@@ -1,16 +1,19 @@
 package awsapi
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // RouteWords yields what the model fixes of a REST call's path and query.
 func (c *Call) RouteWords(yield func(string)) {
-	for i := range c.Service.routes {
-		if r := &c.Service.routes[i]; r.operation == c.Op.Name {
-			for _, word := range append(r.segments[:len(r.segments):len(r.segments)], r.query...) {
-				if !strings.HasPrefix(word, "{") {
-					yield(word)
-				}
-			}
+	e := c.Service.operations[c.Op.Name]
+	if e == nil || e.route == nil {
+		return
+	}
+	for _, word := range slices.Concat(e.route.segments, e.route.query) {
+		if !strings.HasPrefix(word, "{") {
+			yield(word)
 		}
 	}
 }
@@ -22,8 +25,8 @@ func ServiceLabels(host string) string {
 	if below == "" {
 		return ""
 	}
-	e := parseEndpoint(host)
-	if servicesCalled(e.service) == nil && e.prefix == "" && strings.Contains(e.service, "-") || isRegion(e.prefix) {
+	e := parseEndpoint(below)
+	if !isServiceName(e.service) && e.prefix == "" && strings.Contains(e.service, "-") || IsRegion(e.prefix) {
 		return host[len(below):] + "." + e.region + "." + e.service
 	}
 	if at := strings.LastIndex(below, e.service); at >= 0 {
@@ -39,7 +42,7 @@ func IDPrefixes(text string, yield func(string)) {
 		switch c := text[i]; {
 		case c == '-' && i > start:
 			end := i + 1
-			for end < len(text) && (text[end]-'0' < 10 || text[end]-'a' < 6) {
+			for end < len(text) && hexDigit(text[end]) {
 				end++
 			}
 			// A route's id adds digits to its table's.

@@ -6,6 +6,8 @@ import (
 	"html"
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // maxDepth is far beyond any API's nesting. A deeper document counts as broken.
@@ -43,6 +45,9 @@ type Scanner struct {
 // New returns a scanner that stands before the first token.
 func New(text string) *Scanner { return &Scanner{text: text, open: make([]string, 0, 12)} }
 
+// Reset starts on another document, and keeps the scanner's memory.
+func (s *Scanner) Reset(text string) { *s = Scanner{text: text, open: s.open[:0]} }
+
 // Next moves to the next token. It returns false at the end of the text, or where that is broken.
 func (s *Scanner) Next() bool {
 	s.From = s.To
@@ -54,9 +59,11 @@ func (s *Scanner) Next() bool {
 	case rest == "" || s.broken:
 		return false
 	case rest[0] != '<':
-		if s.Kind, s.To = Text, s.From+strings.IndexByte(rest, '<'); s.To < s.From {
-			s.To = len(s.text)
+		length := strings.IndexByte(rest, '<')
+		if length < 0 {
+			length = len(rest)
 		}
+		s.Kind, s.To = Text, s.From+length
 		return true
 	case len(rest) < len("<a>"):
 		return s.fail()
@@ -90,25 +97,30 @@ func (s *Scanner) upTo(kind Kind, opener, closer string) bool {
 
 func (s *Scanner) startTag(rest string) bool {
 	end := nameEnd(rest, 1)
-	if s.Name = rest[1:end]; s.Name == "" || len(s.open) == maxDepth {
+	s.Name = rest[1:end]
+	if s.Name == "" || len(s.open) == maxDepth {
 		return s.fail()
 	}
-	for {
-		switch end = skipSpace(rest, end); {
+	for end < len(rest) && rest[end] != '>' {
+		switch {
+		case rest[end] <= ' ':
 		case strings.HasPrefix(rest[end:], "/>"):
 			s.selfClosing = true
-			end++
-			fallthrough
-		case strings.HasPrefix(rest[end:], ">"):
-			s.Kind, s.To, s.open = Start, s.From+end+1, append(s.open, s.Name)
-			return true
+		default:
+			attribute, ok := attributeAt(rest, end)
+			if !ok {
+				return s.fail()
+			}
+			end = attribute.To
 		}
-		attribute, ok := attributeAt(rest, end)
-		if !ok {
-			return s.fail()
-		}
-		end = attribute.To + 1
+		end++
 	}
+	if end == len(rest) {
+		return s.fail()
+	}
+	s.Kind, s.To = Start, s.From+end+1
+	s.open = append(s.open, s.Name)
+	return true
 }
 
 func (s *Scanner) endTag(rest string) bool {
@@ -180,11 +192,17 @@ func attributeAt(text string, at int) (Attribute, bool) {
 	return Attribute{text[at:end], end + 2, end + 2 + length}, length >= 0
 }
 
+// inName is a table, since names are most of a document.
+var inName = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) || strings.ContainsRune(":_-.", rune(c))
+	}
+	return table
+}()
+
 func nameEnd(text string, at int) int {
-	for ; at < len(text); at++ {
-		if c := text[at]; (c|0x20)-'a' >= 26 && c-'0' >= 10 && c != ':' && c != '_' && c != '-' && c != '.' && c < 0x80 {
-			break
-		}
+	for at < len(text) && inName[text[at]] {
+		at++
 	}
 	return at
 }

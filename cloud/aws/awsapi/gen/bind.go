@@ -220,7 +220,7 @@ func (k *kind) noteStates(state field) {
 		k.Lingers = true
 	}
 	for _, word := range state.of.Enum {
-		stage := awsapi.StageOf(word)
+		stage := awsapi.StageOf(awsapi.Fold(word))
 		k.Background = k.Background || stage == awsapi.Deleting
 		k.Lingers = k.Lingers || stage != awsapi.Present
 		k.hasTombstone = k.hasTombstone || stage == awsapi.Deleted || stage == awsapi.Scheduled
@@ -241,7 +241,7 @@ func (b *binding) readWaiters(k *kind) {
 			if acceptor.State != "success" || json.Unmarshal(acceptor.Expected, &expected) != nil {
 				continue
 			}
-			if acceptor.Matcher != "error" && awsapi.StageOf(expected) == awsapi.Present {
+			if acceptor.Matcher != "error" && awsapi.StageOf(awsapi.Fold(expected)) == awsapi.Present {
 				k.Gone = append(k.Gone, awsapi.Fold(expected))
 			} else if acceptor.Matcher == "error" && !strings.HasPrefix(expected, "Validation") {
 				k.NotFound = append(k.NotFound, expected)
