@@ -145,3 +145,18 @@ func BenchmarkLoadEC2(b *testing.B) {
 		loadService("ec2").Operation("DeleteVpc")
 	}
 }
+
+// A report keeps these labels as they are.
+func TestServiceLabelsHoldNoNameOfTheUsers(t *testing.T) {
+	for host, want := range map[string]string{
+		"ec2.eu-west-1.amazonaws.com":                  "ec2.eu-west-1.amazonaws.com",
+		"tf-test-lb.us-east-1.elb.amazonaws.com":       "elb.amazonaws.com",
+		"my-app-1.execute-api.eu-west-1.amazonaws.com": "execute-api.eu-west-1.amazonaws.com",
+		"my-app-1.s3.amazonaws.com":                    "s3.amazonaws.com",
+		"example.com":                                  "",
+	} {
+		if got := ServiceLabels(host); got != want {
+			t.Errorf("%s: got %q, want %q", host, got, want)
+		}
+	}
+}

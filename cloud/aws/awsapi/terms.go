@@ -26,7 +26,7 @@ func ServiceLabels(host string) string {
 		return ""
 	}
 	e := parseEndpoint(below)
-	if !isServiceName(e.service) && e.prefix == "" && strings.Contains(e.service, "-") || IsRegion(e.prefix) {
+	if !isServiceName(e.service) && e.prefix == "" && strings.Contains(e.service, "-") || e.region != "" && e.prefix == e.region && e.service != "s3" {
 		return host[len(below):] + "." + e.region + "." + e.service
 	}
 	if at := strings.LastIndex(below, e.service); at >= 0 {
