@@ -35,8 +35,6 @@ type bodyCopy struct {
 	cut, ended bool
 }
 
-func (c *bodyCopy) expect(length int64) { c.announced = length }
-
 // add asks reserve before the copy grows past headOfLongBody, with the further bytes that it needs.
 func (c *bodyCopy) add(p []byte, reserve func(bytes int64) bool) {
 	c.size += int64(len(p))
@@ -45,7 +43,8 @@ func (c *bodyCopy) add(p []byte, reserve func(bytes int64) bool) {
 		if c.announced < 0 {
 			room = min(2*need, MaxBody)
 		}
-		if c.cut = need > MaxBody || !reserve(room-c.reserved); !c.cut {
+		c.cut = need > MaxBody || !reserve(room-c.reserved)
+		if !c.cut {
 			c.reserved = room
 		} else if long := c.kept.String(); len(long) > headOfLongBody {
 			c.kept.Reset()
@@ -70,15 +69,17 @@ func (c *bodyCopy) body() trace.Body {
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
-// Decode undoes the Content-Encoding that header names. A body in an unknown encoding is dropped.
-func Decode(body trace.Body, header http.Header) trace.Body {
-	encodings := header["Content-Encoding"]
-	if len(encodings) == 0 {
-		return body
-	}
-	for _, encoding := range slices.Backward(strings.Split(strings.Join(encodings, ","), ",")) {
-		if encoding = strings.ToLower(strings.TrimSpace(encoding)); body.Text != "" && encoding != "" && encoding != "identity" {
-			body = decodeOnce(body, encoding)
+// decode undoes the Content-Encoding that header names. A body in an unknown encoding is dropped.
+func decode(body trace.Body, header trace.Header) trace.Body {
+	for _, field := range slices.Backward(header) {
+		if !named(field, "Content-Encoding") {
+			continue
+		}
+		for _, encoding := range slices.Backward(strings.Split(field.Value, ",")) {
+			encoding = strings.ToLower(strings.TrimSpace(encoding))
+			if body.Text != "" && encoding != "" && encoding != "identity" {
+				body = decodeOnce(body, encoding)
+			}
 		}
 	}
 	return body
@@ -107,15 +108,21 @@ func decodeOnce(body trace.Body, encoding string) trace.Body {
 	if decoder == nil || err != nil {
 		return trace.Body{Size: body.Size, Loss: trace.Dropped}
 	}
-	decoded := ReadBody(decoder)
+	decoded := readBody(decoder)
 	if body.Loss != trace.NoLoss {
 		decoded.Loss, decoded.Size = body.Loss, max(decoded.Size, body.Size)
 	}
 	return decoded
 }
 
-// ReadBody reads a body as it is recorded. It stops soon after MaxBody, and an error leaves it cut.
-func ReadBody(r io.Reader) trace.Body {
+// ReadReply reads a reply as it is recorded.
+func ReadReply(reply *http.Response) trace.Response {
+	header := Fields(reply.Header)
+	return trace.Response{Status: reply.StatusCode, Header: header, Body: decode(readBody(reply.Body), header)}
+}
+
+// readBody stops soon after MaxBody, and an error leaves the body cut.
+func readBody(r io.Reader) trace.Body {
 	buffer := copyBuffers.Get().(*[32 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	c := bodyCopy{announced: -1}

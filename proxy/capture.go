@@ -13,20 +13,19 @@ import (
 // captureOverhead is about what a capture's headers take in memory.
 const captureOverhead = 4 << 10
 
-// A capture collects one exchange as it happens. It only copies bytes: the work of making a
-// trace.Exchange is done later, off the client's path.
+// A capture collects one exchange as it happens. It only copies bytes: a Content-Encoding is
+// undone later, off the client's path.
 type capture struct {
-	queue              *captureQueue
-	id                 int // 0 if it is not recorded
-	start              time.Time
-	method, url, proto string
-	requestHeader      http.Header
-	sweeps             int // belongs to the sweeper
+	queue  *captureQueue
+	id     int // 0 if it is not recorded
+	start  time.Time
+	head   trace.Request // without its body
+	sweeps int           // belongs to the sweeper
 
 	mu             sync.Mutex
 	request, reply bodyCopy
 	status         int
-	replyHeader    http.Header
+	replyHeader    trace.Header
 	end            time.Time
 	failure        trace.Failure
 	err            error
@@ -37,6 +36,9 @@ type capture struct {
 func (c *capture) keepRequest(p []byte, last bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.finished {
+		return
+	}
 	c.request.add(p, func(bytes int64) bool {
 		request, _ := c.dropped()
 		return !request && max(c.request.size, c.request.announced) <= maxRequestBody && c.reserve(bytes)
@@ -50,13 +52,24 @@ func (c *capture) keptRequest() string {
 	return c.request.kept.String()
 }
 
-func (c *capture) answer(reply *http.Response) {
+// answer takes a reply's head. The length of its body is negative if it is not known.
+func (c *capture) answer(status int, header trace.Header, length int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.status, c.replyHeader = reply.StatusCode, reply.Header
-	if c.method != http.MethodHead && reply.StatusCode != http.StatusNotModified {
-		c.reply.expect(reply.ContentLength)
+	c.status, c.replyHeader = status, header
+	if c.hasReplyBody(status) {
+		c.reply.announced = length
 	}
+}
+
+func (c *capture) hasReplyBody(status int) bool {
+	return c.head.Method != http.MethodHead && status >= http.StatusOK && status != http.StatusNoContent && status != http.StatusNotModified
+}
+
+func (c *capture) answered() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.status != 0
 }
 
 func (c *capture) keepReply(p []byte) {
@@ -81,7 +94,7 @@ func (c *capture) dropped() (request, reply bool) {
 	}
 	// The function parses what the network sent, on the client's path.
 	defer func() { _ = recover() }()
-	return c.queue.drops(&trace.Exchange{Request: trace.Request{Method: c.method, URL: c.url, Header: Fields(c.requestHeader)}})
+	return c.queue.drops(&trace.Exchange{Request: c.head})
 }
 
 // reserve takes bytes from the budget that all long bodies share, or reports that it is spent.
@@ -129,29 +142,26 @@ func (c *capture) exchange() *trace.Exchange {
 		c.mu.Unlock()
 		return nil
 	}
-	if c.handedOver = c.finished; c.finished {
+	x := &trace.Exchange{
+		ID: c.id, Start: c.start, End: c.end, Failure: trace.Unanswered,
+		Request: c.head, Response: trace.Response{Status: c.status, Header: c.replyHeader},
+	}
+	if c.finished {
+		x.Failure, c.handedOver = c.failure, true
 		c.release()
 	}
-	x := &trace.Exchange{
-		ID: c.id, Start: c.start, End: c.end, Failure: c.failure,
-		Request:  trace.Request{Method: c.method, URL: c.url, Proto: c.proto, Body: c.request.body()},
-		Response: trace.Response{Status: c.status},
-	}
-	if !c.finished {
-		x.Failure = trace.Unanswered
-	}
+	x.Request.Body = c.request.body()
 	if c.status != 0 {
 		x.Response.Body = c.reply.body()
 	}
-	replyHeader, err := c.replyHeader, c.err
+	err := c.err
 	c.mu.Unlock()
 
 	if err != nil {
 		x.Error = err.Error()
 	}
-	x.Request.Header, x.Response.Header = Fields(c.requestHeader), Fields(replyHeader)
-	x.Request.Body = Decode(x.Request.Body, c.requestHeader)
-	x.Response.Body = Decode(x.Response.Body, replyHeader)
+	x.Request.Body = decode(x.Request.Body, x.Request.Header)
+	x.Response.Body = decode(x.Response.Body, x.Response.Header)
 	return x
 }
 

@@ -29,12 +29,22 @@ func buffered(r *bufio.Reader) []byte {
 }
 
 func (c *bufferedConn) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 {
-		return c.Conn.Read(p)
+	if len(c.unread) > 0 {
+		n := copy(p, c.unread)
+		c.unread = c.unread[n:]
+		return n, nil
 	}
-	n := copy(p, c.unread)
-	c.unread = c.unread[n:]
-	return n, nil
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		return readSocket(tcp, p)
+	}
+	return c.Conn.Read(p)
+}
+
+func (c *bufferedConn) Write(p []byte) (int, error) {
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		return writeSocket(tcp, p)
+	}
+	return c.Conn.Write(p)
 }
 
 func (c *bufferedConn) CloseWrite() error { return closeWrite(c.Conn) }
@@ -77,6 +87,14 @@ func (c *ownedConn) Close() error {
 		_ = c.Close()
 	}()
 	return nil
+}
+
+// reset breaks the connection in a way that cannot be taken for its end.
+func (c *ownedConn) reset() {
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
+	_ = c.Close()
 }
 
 // discard reads until r ends or has been idle for so long.

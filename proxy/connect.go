@@ -82,19 +82,11 @@ func (p *Proxy) explain(authority string, err error) {
 	}
 }
 
-// intercept answers a CONNECT, and passes the decrypted connection to the inner server. Where a client might
-// not accept us in the host's place, it gets a tunnel instead, before it has seen a byte of ours.
+// intercept answers a CONNECT, and serves the decrypted connection. Where a client might not accept us in the
+// host's place, it gets a tunnel instead, before it has seen a byte of ours.
 func (p *Proxy) intercept(r *http.Request, conn net.Conn, _ *goproxy.ProxyCtx) {
 	client, authority := conn.(*ownedConn), r.URL.Host
-	isTLS, err := greet(client)
-	switch {
-	case err != nil:
-	case isTLS:
-		err = p.handshake(client, authority)
-	default:
-		p.notices.post(NotHTTPS, hostOf(authority), nil)
-		err = errTunnel
-	}
+	decrypted, err := p.handshake(client, authority)
 	if errors.Is(err, errTunnel) {
 		if server, err := p.dialTunnel(r, "tcp", authority); err == nil {
 			p.tunnel(client, server.(*ownedConn))
@@ -102,6 +94,13 @@ func (p *Proxy) intercept(r *http.Request, conn net.Conn, _ *goproxy.ProxyCtx) {
 	}
 	if err != nil {
 		_ = client.Close()
+		return
+	}
+	client.target = newTarget("https", authority)
+	if decrypted.ConnectionState().NegotiatedProtocol == http2Protocol || p.upstream.replacement != nil {
+		p.decrypted.put(decrypted)
+	} else {
+		p.serveHTTP1(client, decrypted)
 	}
 }
 
@@ -123,40 +122,44 @@ func greet(c *ownedConn) (isTLS bool, err error) {
 }
 
 // handshake decrypts a connection, or returns errTunnel and leaves it as it was.
-func (p *Proxy) handshake(client *ownedConn, authority string) error {
+func (p *Proxy) handshake(client *ownedConn, authority string) (*tls.Conn, error) {
 	host, conn := hostOf(authority), &helloConn{ownedConn: client}
+	if isTLS, err := greet(client); err != nil {
+		return nil, err
+	} else if !isTLS {
+		p.notices.post(NotHTTPS, host, nil)
+		return nil, errTunnel
+	}
 	var refusal error
-	decrypted := tls.Server(conn, &tls.Config{
-		GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-			refusal = p.mayDecrypt(authority, hello)
-			conn.accepted = refusal == nil
-			return nil, refusal
-		},
-		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return p.ca.Leaf(host) },
-		NextProtos:     httpProtocols,
-		// Small first records help browsers on slow links. Here they only split each reply into more writes.
-		DynamicRecordSizingDisabled: true,
-		SessionTicketsDisabled:      true,
-	})
+	decrypted := tls.Server(conn, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		config := &tls.Config{
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return p.ca.Leaf(host) },
+			// Small first records help browsers on slow links. Here they only split each reply into more writes.
+			DynamicRecordSizingDisabled: true,
+			SessionTicketsDisabled:      true,
+		}
+		config.NextProtos, refusal = p.mayDecrypt(authority, hello)
+		conn.accepted = refusal == nil
+		return config, refusal
+	}})
 	switch err := decrypted.Handshake(); {
 	case err == nil:
-		client.target, conn.hello = newTarget("https", authority), nil
-		p.decrypted.put(decrypted)
-		return nil
+		conn.hello = nil
+		return decrypted, nil
 	case refusal != nil:
 		client.unread = append(conn.hello, client.unread...)
-		return refusal
+		return nil, refusal
 	case hungUp(err):
 		p.notices.post(HungUp, host, err)
-		return err
+		return nil, err
 	case !conn.accepted: // a hello that we cannot read
 		p.notices.post(NotHTTPS, host, err)
 		client.unread = append(conn.hello, client.unread...)
-		return errTunnel
+		return nil, errTunnel
 	default:
-		p.checks.Store(authority, func() error { return errTunnel })
+		p.checks.Store(authority, func() (bool, error) { return false, errTunnel })
 		p.notices.post(Rejected, host, err)
-		return err
+		return nil, err
 	}
 }
 

@@ -33,8 +33,8 @@ func TestUpstreamFailureStaysAFailure(t *testing.T) {
 		"cuts chunks": {func(w wire) { w.send("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\npart\r\n") }, 200},
 	} {
 		t.Run(name, func(t *testing.T) {
-			overBothProtocols(t, func(t *testing.T, r *rig, major int) {
-				addr := r.serveBytes(r.serviceTLS(), func(w wire) {
+			inEachWay(t, func(t *testing.T, r *rig, major int) {
+				addr := r.serveHTTP1(func(w wire) {
 					w.head()
 					c.talk(w)
 				})
@@ -75,7 +75,7 @@ func TestHostThatStopsVerifyingGetsNoRequest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			overBothProtocols(t, func(t *testing.T, r *rig, major int) {
 				var checked atomic.Bool
-				config := &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+				config := &tls.Config{NextProtos: httpProtocols, GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 					if checked.Swap(true) {
 						return bad(r), nil
 					}
@@ -94,7 +94,7 @@ func TestHostThatStopsVerifyingGetsNoRequest(t *testing.T) {
 
 func TestHangIsHandedOverAndThenCancelled(t *testing.T) {
 	t.Parallel()
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		released := make(chan bool, 1)
 		service := r.serve(func(_ http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
@@ -153,7 +153,7 @@ func TestClientVanishesMidway(t *testing.T) {
 }
 
 func TestCloseHandsOverWhatIsOpen(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		arrived, failed := make(chan bool), make(chan error)
 		service := r.serve(func(_ http.ResponseWriter, r *http.Request) {
 			arrived <- true

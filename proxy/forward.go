@@ -23,8 +23,9 @@ const headerDelay = 20 * time.Millisecond
 
 var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-// A relay carries one request upstream and its reply back. httputil.ReverseProxy will not do: it
-// rewrites queries, drops and adds headers, and loses request trailers.
+// A relay carries one request upstream and its reply back through net/http: over HTTP/2, over plain HTTP, or to
+// Options.Transport. httputil.ReverseProxy will not do: it rewrites queries, drops and adds headers, and loses
+// request trailers.
 type relay struct {
 	w       http.ResponseWriter
 	in      *http.Request
@@ -42,12 +43,9 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 	if _, sent := r.Header["User-Agent"]; !sent {
 		r.Header["User-Agent"] = nil // keeps net/http from adding its own
 	}
-	if record && strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc") {
-		p.notices.post(GRPC, hostOf(to.authority), nil)
-		record = false
-	}
 	uri := originForm(r.RequestURI)
-	x := &relay{w: w, in: r, capture: p.captures.open(r, to.origin+uri, record)}
+	head := trace.Request{Method: r.Method, URL: to.origin + uri, Proto: r.Proto, Header: Fields(r.Header)}
+	x := &relay{w: w, in: r, capture: p.capture(to, head, r.ContentLength, record)}
 	out, allowHTTP2 := x.outbound(to, p.upstream.exactURL(r.URL, to, uri))
 	defer x.upload.stop()
 
@@ -61,7 +59,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 		panic(http.ErrAbortHandler)
 	}
 	defer reply.Body.Close()
-	x.capture.answer(reply)
+	x.capture.answer(reply.StatusCode, Fields(reply.Header), reply.ContentLength)
 	if reply.StatusCode == http.StatusSwitchingProtocols {
 		x.capture.finish(trace.NoFailure, nil)
 		switchProtocols(hijacker{w}, reply)

@@ -17,7 +17,7 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// sortedHead puts a message's header lines in order, which the proxy does not keep.
+// sortedHead puts a message's header lines in order, which net/http does not keep.
 func sortedHead(head string) []string {
 	lines := strings.Split(strings.TrimSpace(head), "\r\n")
 	for i := 1; i < len(lines); i++ {
@@ -62,15 +62,16 @@ func TestBytesOnTheWire(t *testing.T) {
 					t.Errorf("got %q\nwant %q", head+body, message)
 				}
 			}
-			r := newRig(t)
-			client := r.connectTLS(r.serveBytes(r.serviceTLS(), func(w wire) {
-				expect(w, c.request)
-				w.send(c.reply)
-			}))
-			client.send(c.request)
-			expect(client, c.reply)
-			if x := r.final(t); x.Failure != trace.NoFailure || !x.Request.Body.Whole() || !x.Response.Body.Whole() {
-				t.Errorf("recorded %+v", x)
+			for _, r := range []*rig{newRig(t), newRig(t, throughTransport)} {
+				client := r.connectTLS(r.serveHTTP1(func(w wire) {
+					expect(w, c.request)
+					w.send(c.reply)
+				}))
+				client.send(c.request)
+				expect(client, c.reply)
+				if x := r.final(t); x.Failure != trace.NoFailure || !x.Request.Body.Whole() || !x.Response.Body.Whole() {
+					t.Errorf("recorded %+v", x)
+				}
 			}
 		})
 	}
@@ -93,7 +94,7 @@ func oddTargets() []string {
 }
 
 func TestTargetsPassByteForByte(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, r.ProtoMajor, " ", r.RequestURI) })
 		client := r.client(major)
 		for _, target := range oddTargets() {
@@ -111,10 +112,10 @@ func TestTargetsPassByteForByte(t *testing.T) {
 	})
 }
 
-func TestOddPathWithTwoLeadingSlashesGoesInAbsoluteForm(t *testing.T) {
-	r := newRig(t)
+func TestOddPathWithTwoLeadingSlashesGoesInAbsoluteFormThroughNetHTTP(t *testing.T) {
+	r := newRig(t, throughTransport)
 	lines := make(chan string, 1)
-	addr := r.serveBytes(r.serviceTLS(), func(w wire) { lines <- sortedHead(w.head())[0] })
+	addr := r.serveHTTP1(func(w wire) { lines <- sortedHead(w.head())[0] })
 	r.connectTLS(addr).send("GET //a%2Fb{c} HTTP/1.1\r\nHost: " + addr + "\r\n\r\n")
 	if got := receive(t, lines); got != "GET https://"+addr+"//a%2Fb{c} HTTP/1.1" {
 		t.Errorf("got %q", got)
@@ -122,7 +123,7 @@ func TestOddPathWithTwoLeadingSlashesGoesInAbsoluteForm(t *testing.T) {
 }
 
 func TestSameAsWithoutTheProxy(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			w.Header()["Date"], w.Header()["Content-Type"] = nil, nil
@@ -147,7 +148,7 @@ func TestSameAsWithoutTheProxy(t *testing.T) {
 
 func TestHTTP2ClientOfAnHTTP1Service(t *testing.T) {
 	r := newRig(t)
-	addr := r.serveBytes(r.serviceTLS(), func(w wire) {
+	addr := r.serveHTTP1(func(w wire) {
 		w.head()
 		w.send("HTTP/1.1 200 OK\r\nConnection: keep-alive\r\nKeep-Alive: timeout=5\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n")
 	})
@@ -158,7 +159,7 @@ func TestHTTP2ClientOfAnHTTP1Service(t *testing.T) {
 
 // Each side goes on only once the other has seen its last piece.
 func TestBothDirectionsStream(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, r *http.Request) {
 			controller := http.NewResponseController(w)
 			_ = controller.EnableFullDuplex()
@@ -189,7 +190,7 @@ func TestBothDirectionsStream(t *testing.T) {
 }
 
 func TestOnlyTheServiceSaysContinue(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/refuse" {
 				w.WriteHeader(http.StatusForbidden)
@@ -217,8 +218,8 @@ func TestOnlyTheServiceSaysContinue(t *testing.T) {
 
 func TestBodyReachesAServiceThatIgnoresExpect(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
-	client := r.connectTLS(r.serveBytes(r.serviceTLS(), func(w wire) {
+	r := newRig(t, throughTransport)
+	client := r.connectTLS(r.serveHTTP1(func(w wire) {
 		w.head()
 		w.send("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n" + w.take(2))
 	}))
@@ -229,8 +230,8 @@ func TestBodyReachesAServiceThatIgnoresExpect(t *testing.T) {
 }
 
 func TestRefusalOfAnUnfinishedUploadArrives(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
-		addr := r.serveBytes(r.serviceTLS(), func(w wire) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
+		addr := r.serveHTTP1(func(w wire) {
 			w.head()
 			w.send("HTTP/1.1 403 Forbidden\r\nContent-Length: 2\r\n\r\nno")
 			_, _ = io.Copy(io.Discard, w)
@@ -245,7 +246,7 @@ func TestRefusalOfAnUnfinishedUploadArrives(t *testing.T) {
 }
 
 func TestEarlyHintsPass(t *testing.T) {
-	overBothProtocols(t, func(t *testing.T, r *rig, major int) {
+	inEachWay(t, func(t *testing.T, r *rig, major int) {
 		service := r.serve(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Link", "</a>")
 			w.WriteHeader(http.StatusEarlyHints)
@@ -264,9 +265,13 @@ func TestEarlyHintsPass(t *testing.T) {
 }
 
 func TestUpgrade(t *testing.T) {
-	r := newRig(t)
+	testUpgrade(t, newRig(t))
+	testUpgrade(t, newRig(t, throughTransport))
+}
+
+func testUpgrade(t *testing.T, r *rig) {
 	const switching = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
-	client := r.connectTLS(r.serveBytes(r.serviceTLS(), func(w wire) {
+	client := r.connectTLS(r.serveHTTP1(func(w wire) {
 		if strings.Contains(w.head(), "Upgrade: websocket") {
 			w.send(switching + "hi")
 			_, _ = io.Copy(w, w)
@@ -284,6 +289,9 @@ func TestUpgrade(t *testing.T) {
 	r.Close()
 	if _, err := client.in.ReadByte(); err != io.EOF {
 		t.Errorf("after Close: %v", err)
+	}
+	if len(r.noticed) > 0 {
+		t.Errorf("noticed %+v", <-r.noticed)
 	}
 }
 

@@ -69,10 +69,10 @@ type Proxy struct {
 	notices  *notices
 	connect  *goproxy.ProxyHttpServer
 
-	// front takes CONNECT and plain HTTP; inner takes the connections that were decrypted.
+	// front takes CONNECT and plain HTTP; inner takes the decrypted connections that need a relay.
 	front, inner *http.Server
 	decrypted    *connQueue
-	// checks holds, by host and port, a func() error that says whether it may be decrypted.
+	// checks holds, by host and port, the hostCheck that says whether it may be decrypted.
 	checks sync.Map
 
 	// serving ends at Close, and every request and tunnel with it.
@@ -201,6 +201,15 @@ func (p *Proxy) serveFront(w http.ResponseWriter, r *http.Request) {
 
 func (p *Proxy) serveDecrypted(w http.ResponseWriter, r *http.Request) {
 	p.forward(w, r, clientOf(r).target, true)
+}
+
+// capture opens the capture of a request. The length of its body is negative if it is not known.
+func (p *Proxy) capture(to *target, head trace.Request, bodyLength int64, record bool) *capture {
+	if record && strings.HasPrefix(head.Header.Get("Content-Type"), "application/grpc") {
+		p.notices.post(GRPC, hostOf(to.authority), nil)
+		record = false
+	}
+	return p.captures.open(head, bodyLength, record)
 }
 
 func (p *Proxy) admits(r *http.Request) bool {

@@ -3,7 +3,6 @@ package proxy
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -57,9 +56,8 @@ func (q *captureQueue) nextID() int {
 }
 
 // open starts a capture. One that is not recorded has no ID, and is never handed over.
-func (q *captureQueue) open(r *http.Request, url string, record bool) *capture {
-	c := &capture{queue: q, method: r.Method, url: url, proto: r.Proto, requestHeader: r.Header}
-	c.request.expect(r.ContentLength)
+func (q *captureQueue) open(head trace.Request, bodyLength int64, record bool) *capture {
+	c := &capture{queue: q, head: head, request: bodyCopy{announced: bodyLength}}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if record && !q.closed {
@@ -102,7 +100,8 @@ func (q *captureQueue) sweep() {
 		case <-ticker.C:
 		}
 		for _, c := range q.stillOpen() {
-			if c.sweeps++; c.sweeps == 2 {
+			c.sweeps++
+			if c.sweeps == 2 {
 				q.backlog.Put(c, c.size())
 			}
 		}

@@ -143,7 +143,7 @@ func TestContentEncodingIsUndoneOnlyInTheRecord(t *testing.T) {
 
 func TestDecodingIsBounded(t *testing.T) {
 	gigabytes := strings.Repeat(compress(strings.Repeat("0", 1<<20), gzip.NewWriter), 4096)
-	got := Decode(trace.NewBody(gigabytes), http.Header{"Content-Encoding": {"gzip"}})
+	got := decode(trace.NewBody(gigabytes), trace.Header{{Name: "Content-Encoding", Value: "gzip"}})
 	if got.Loss != trace.Cut || len(got.Text) != headOfLongBody || got.Size > 2*MaxBody {
 		t.Errorf("kept %d of %d bytes, loss %q", len(got.Text), got.Size, got.Loss)
 	}

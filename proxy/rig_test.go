@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -127,6 +128,19 @@ func (r *rig) serveBytes(config *tls.Config, talk func(wire)) string {
 	return listener.Addr().String()
 }
 
+// serveHTTP1 is serveBytes for a service that offers HTTP/2 to the proxy's check alone, as servers behind one
+// name can. So a client that asks for HTTP/2 gets it.
+func (r *rig) serveHTTP1(talk func(wire)) string {
+	var checked atomic.Bool
+	return r.serveBytes(&tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		config := r.serviceTLS()
+		if !checked.Swap(true) && r.upstream.replacement == nil {
+			config.NextProtos = httpProtocols
+		}
+		return config, nil
+	}}, talk)
+}
+
 // client trusts the proxy's CA, or else those given.
 func (r *rig) client(major int, trusted ...*CA) *http.Client {
 	if trusted == nil {
@@ -224,6 +238,11 @@ func say(text string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, text) }
 }
 
+// throughTransport sends HTTP/1.1 the way that plain HTTP and a replay take.
+func throughTransport(o *Options) {
+	o.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: o.Roots}, DisableCompression: true}
+}
+
 func overBothProtocols(t *testing.T, test func(t *testing.T, r *rig, major int)) {
 	for major := 1; major <= 2; major++ {
 		t.Run(fmt.Sprint("HTTP", major), func(t *testing.T) {
@@ -231,4 +250,13 @@ func overBothProtocols(t *testing.T, test func(t *testing.T, r *rig, major int))
 			test(t, newRig(t), major)
 		})
 	}
+}
+
+// inEachWay also takes HTTP/1.1 through a Transport.
+func inEachWay(t *testing.T, test func(t *testing.T, r *rig, major int)) {
+	overBothProtocols(t, test)
+	t.Run("Transport", func(t *testing.T) {
+		t.Parallel()
+		test(t, newRig(t, throughTransport), 1)
+	})
 }

@@ -25,7 +25,7 @@ func TestEarlyReplyWaitsForAClientThatSendsEverythingFirst(t *testing.T) {
 		w.send(refusal)
 		_, _ = io.Copy(io.Discard, w)
 	}
-	for target, client := range map[string]wire{"/": r.connectTLS(r.serveBytes(r.serviceTLS(), refuse)), "http://" + r.serveBytes(nil, refuse): r.dial()} {
+	for target, client := range map[string]wire{"/": r.connectTLS(r.serveHTTP1(refuse)), "http://" + r.serveBytes(nil, refuse): r.dial()} {
 		client.send("PUT " + target + " HTTP/1.1\r\nHost: h\r\nContent-Length: " + strconv.Itoa(size) + "\r\n\r\n")
 		if _, err := client.Write(make([]byte, size)); err != nil {
 			t.Fatalf("%s: %v", target, err)
@@ -39,7 +39,7 @@ func TestEarlyReplyWaitsForAClientThatSendsEverythingFirst(t *testing.T) {
 // curl forgets a status if the stream is reset while it is still sending.
 func TestEarlyReplyEndsTheStreamOfAnHTTP2ClientWithoutAReset(t *testing.T) {
 	r := newRig(t)
-	addr := r.serveBytes(r.serviceTLS(), func(w wire) {
+	addr := r.serveHTTP1(func(w wire) {
 		w.head()
 		w.send("HTTP/1.1 403 Forbidden\r\nContent-Length: 2\r\n\r\nno")
 		_, _ = io.Copy(io.Discard, w)

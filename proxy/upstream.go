@@ -43,9 +43,8 @@ type upstream struct {
 	dialTCP  dialFunc
 	// replacement, if set, answers every request, and nothing is dialled.
 	replacement http.RoundTripper
-	// A client that speaks HTTP/1.1 to us speaks it to the service too, so that its framing holds.
+	// http1 is for the requests that net/http would alter over HTTP/2.
 	plain, http1, negotiated *http.Transport
-	reads                    readPool
 }
 
 // upstreamFromEnvironment reads the variables as Terraform does: upper case first.
@@ -62,7 +61,6 @@ func newUpstream(config *httpproxy.Config, roots *x509.CertPool, self *net.TCPAd
 			return nil, ErrLoop
 		}
 	}
-	u.reads = readPool{upstream: u, idle: map[string][]*readConn{}}
 	u.plain = u.newTransport(u.dial)
 	u.plain.Proxy = func(r *http.Request) (*url.URL, error) { return u.proxyFor(r.URL) }
 	u.http1 = u.newTransport(u.dialSecure)
@@ -102,14 +100,11 @@ func (u *upstream) transport(r *http.Request, allowHTTP2 bool) http.RoundTripper
 		return u.plain
 	case allowHTTP2:
 		return u.negotiated
-	case isPlainRead(r):
-		return &u.reads
 	}
 	return u.http1
 }
 
 func (u *upstream) closeIdle() {
-	u.reads.closeIdle()
 	u.plain.CloseIdleConnections()
 	u.http1.CloseIdleConnections()
 	u.negotiated.CloseIdleConnections()

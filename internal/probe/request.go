@@ -41,7 +41,12 @@ func newRequest(x *trace.Exchange, name cloud.Name, c *credential) *request {
 	}
 	r := &request{Request: sent, cloud: name, credential: c}
 	if c != nil {
-		r.Header = slices.DeleteFunc(slices.Clone(r.Header), isCredential)
+		r.Header = make(trace.Header, 0, len(sent.Header))
+		for _, field := range sent.Header {
+			if !isCredential(field) { // A field that is not copied can pin the token too.
+				r.Header = append(r.Header, trace.Field{Name: strings.Clone(field.Name), Value: strings.Clone(field.Value)})
+			}
+		}
 	}
 	scheme, _, _ := strings.Cut(strings.ToLower(sent.Header.Get("Authorization")), " ")
 	if strings.Contains(scheme, "sha") || scheme == "signature" || strings.Contains(sent.URL, "-Signature=") { // SharedKey too

@@ -125,7 +125,7 @@ func (r *rig) send(method, url, body string, prepare func(*http.Request)) trace.
 		r.Fatal(err)
 	}
 	defer reply.Body.Close()
-	x.Response, x.End = trace.Response{Status: reply.StatusCode, Header: proxy.Fields(reply.Header), Body: proxy.ReadBody(reply.Body)}, time.Now()
+	x.Response, x.End = proxy.ReadReply(reply), time.Now()
 	r.record(x)
 	r.Observe(x)
 	return x.Response

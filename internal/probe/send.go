@@ -169,10 +169,7 @@ func (s *sender) exchange(r *request) (*trace.Exchange, error) {
 	reply, err := transport.RoundTrip(outgoing)
 	if err == nil {
 		defer reply.Body.Close()
-		x.Request.Proto = reply.Proto
-		x.Response = trace.Response{
-			Status: reply.StatusCode, Header: proxy.Fields(reply.Header), Body: proxy.Decode(proxy.ReadBody(reply.Body), reply.Header),
-		}
+		x.Request.Proto, x.Response = reply.Proto, proxy.ReadReply(reply)
 	} else {
 		x.Failure, x.Error = trace.TransportError, err.Error()
 	}
