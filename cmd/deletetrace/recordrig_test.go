@@ -41,7 +41,8 @@ func newRecordRig(t *testing.T, handler http.HandlerFunc) *recordRig {
 	rig.check(err)
 	rig.check(os.WriteFile(filepath.Join(rig.dir, "service.pem"), ca.PEM(), 0o600))
 	server := httptest.NewUnstartedServer(handler)
-	server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{*leaf}}, log.New(io.Discard, "", 0)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{*leaf}, NextProtos: []string{"h2", "http/1.1"}}
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	rig.service = server.URL
