@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/trace"
@@ -16,11 +17,10 @@ func TestSlowPollingStaysSmall(t *testing.T) {
 	// The same steps as the writer's, with a commit for every exchange and no waiting.
 	db := must(createDatabase(path))
 	db.db.NoSync, db.db.NoGrowSync = true, true
-	slow := Writer{committer: &committer{disk: db, limits: defaultLimits}}
+	slow := Writer{commits: commits{disk: db}, limits: defaultLimits, silence: time.NewTimer(0)}
 	for id := range count {
 		slow.Add(redactor.Exchange(poll(id + 1)))
-		slow.packBlock()
-		if err := slow.committer.drain(id == count-1); err != nil {
+		if err := slow.commit(id == count-1); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -54,7 +54,7 @@ func BenchmarkRead100000(b *testing.B) {
 			must(must(Open(path)).Scan(func(*trace.Exchange) {}))
 		}
 	})
-	b.Run("shelve and fetch", func(b *testing.B) {
+	b.Run("cache and fetch", func(b *testing.B) {
 		for b.Loop() {
 			cache := NewCache(must(Open(path)), redact.New(redact.Default))
 			must(cache.Scan(func(*trace.Exchange) {}))

@@ -121,9 +121,9 @@ func (r record) exchanges() ([]trace.Exchange, error) {
 		return nil, err
 	}
 	d := blockDecoder{
-		content: content,
+		content: unsafe.String(unsafe.SliceData(content), len(content)), // Nothing writes to it again.
 		fields:  make(trace.Header, r.Contents.Fields),
-		shared:  make([]span, 0, 4*r.Contents.Exchanges+64),
+		shared:  make([]string, 0, 4*r.Contents.Exchanges+64),
 	}
 	exchanges := make([]trace.Exchange, r.Contents.Exchanges)
 	for i := range exchanges {
@@ -137,16 +137,14 @@ func (r record) exchanges() ([]trace.Exchange, error) {
 
 // A blockDecoder mirrors blockEncoder. Past a fault it yields zero values.
 type blockDecoder struct {
-	content     []byte
+	content     string
 	at          int
 	failed      bool
 	fields      trace.Header
-	shared      []span
+	shared      []string
 	lastID      int64
 	lastSeconds int64
 }
-
-type span struct{ start, length int32 }
 
 func (d *blockDecoder) exchange(x *trace.Exchange) {
 	flags := d.number()
@@ -187,14 +185,19 @@ func (d *blockDecoder) message(header *trace.Header, body *trace.Body) {
 	body.Text = d.text()
 }
 
+// number is binary.Varint for a string.
 func (d *blockDecoder) number() int64 {
-	n, size := binary.Varint(d.content[d.at:])
-	if size <= 0 {
-		d.failed = true
-		return 0
+	var zigzag uint64
+	for shift := 0; d.at < len(d.content) && shift < 64; shift += 7 {
+		b := d.content[d.at]
+		d.at++
+		zigzag |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
+			return int64(zigzag>>1) ^ -int64(zigzag&1)
+		}
 	}
-	d.at += size
-	return n
+	d.failed = true
+	return 0
 }
 
 func (d *blockDecoder) time() time.Time {
@@ -203,21 +206,20 @@ func (d *blockDecoder) time() time.Time {
 }
 
 func (d *blockDecoder) text() string {
-	var s span
-	switch n := d.number(); {
-	case n == 0:
-		return ""
+	n := d.number()
+	switch {
 	case n < -int64(len(d.shared)) || n > int64(len(d.content)-d.at):
 		d.failed = true
 		return ""
 	case n < 0:
-		s = d.shared[-n-1]
-	default:
-		s = span{int32(d.at), int32(n)}
-		d.at += int(n)
-		if n <= maxShared {
-			d.shared = append(d.shared, s)
-		}
+		return d.shared[-n-1]
+	case n == 0:
+		return ""
 	}
-	return unsafe.String(&d.content[s.start], s.length) // Nothing writes to content again.
+	s := d.content[d.at : d.at+int(n)]
+	d.at += len(s)
+	if len(s) <= maxShared {
+		d.shared = append(d.shared, s)
+	}
+	return s
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// state is the writer's account of the file, which every commit renews.
+// state says what the file holds. Every commit renews it.
 type state struct {
 	Blocks    uint32 `json:"blocks"`
 	Exchanges int    `json:"exchanges"`

@@ -45,7 +45,7 @@ func (d *faultyDisk) put(records []record) error {
 
 type faultyRun struct {
 	*Writer
-	disk    *faultyDisk
+	faulty  *faultyDisk
 	path    string
 	trouble chan error
 }
@@ -53,9 +53,9 @@ type faultyRun struct {
 func recordOnFaultyDisk(t *testing.T, room int64, l limits) faultyRun {
 	t.Parallel()
 	r := faultyRun{path: filepath.Join(t.TempDir(), "run.dtrace"), trouble: make(chan error, 1)}
-	r.disk = &faultyDisk{database: must(createDatabase(r.path))}
-	r.disk.room.Store(room)
-	r.Writer = must(newWriter(r.disk, l, Options{OnTrouble: func(err error) { r.trouble <- err }}))
+	r.faulty = &faultyDisk{database: must(createDatabase(r.path))}
+	r.faulty.room.Store(room)
+	r.Writer = must(newWriter(r.faulty, l, Options{OnTrouble: func(err error) { r.trouble <- err }}))
 	return r
 }
 
@@ -81,7 +81,7 @@ func TestDiskThatIsFreedAgainLosesNothing(t *testing.T) {
 	_, run := scanAll(t, must(Open(r.path)))
 	wantGap(t, run, "could not write")
 
-	r.disk.room.Store(1 << 30)
+	r.faulty.room.Store(1 << 30)
 	finish(t, r.Writer)
 	exchanges, run := scanAll(t, must(Open(r.path)))
 	wantPolls(t, exchanges, 1000)
@@ -93,17 +93,17 @@ func TestDiskThatIsFreedAgainLosesNothing(t *testing.T) {
 func TestStalledDiskBoundsMemoryAndNeverHoldsUpAdd(t *testing.T) {
 	const count, backlog = 4000, 100 << 10
 	r := recordOnFaultyDisk(t, 1<<30, limits{backlog: backlog, patience: time.Minute})
-	r.disk.stall.Lock()
+	r.faulty.stall.Lock()
 	addPolls(r.Writer, 1, count)
 	if err := <-r.trouble; !errors.Is(err, errSlowDisk) {
 		t.Errorf("the user was told %v", err)
 	}
-	r.committer.mu.Lock()
-	if r.committer.size > 2*backlog {
-		t.Errorf("%d bytes are waiting", r.committer.size)
+	r.mu.Lock()
+	if r.fullBytes > 2*backlog {
+		t.Errorf("%d bytes are waiting", r.fullBytes)
 	}
-	r.committer.mu.Unlock()
-	r.disk.stall.Unlock()
+	r.mu.Unlock()
+	r.faulty.stall.Unlock()
 	if r.Close() == nil {
 		t.Error("Close reported no gap")
 	}
@@ -113,13 +113,13 @@ func TestStalledDiskBoundsMemoryAndNeverHoldsUpAdd(t *testing.T) {
 
 func TestCloseGivesUpOnADeadDisk(t *testing.T) {
 	r := recordOnFaultyDisk(t, 1<<30, limits{backlog: 1 << 20, patience: 10 * time.Millisecond})
-	r.disk.stall.Lock()
+	r.faulty.stall.Lock()
 	r.Add(redactor.Exchange(poll(1)))
 	if err := r.Close(); err == nil || !strings.Contains(err.Error(), "has not answered") {
 		t.Errorf("got %v", err)
 	}
-	r.disk.stall.Unlock()
-	<-r.committer.done
+	r.faulty.stall.Unlock()
+	<-r.done
 }
 
 func TestStuckReaderDoesNotHoldUpTheWriter(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 type file struct {
 	tree
 	size int64
-	// allowance is how many more bytes of records may be read. A hostile file whose records overlap uses it up.
-	allowance int64
+	// budget is how many more bytes of records may be read. A hostile file whose records overlap uses it up.
+	budget int64
 	// found is nil until the file has been swept.
 	found map[key]place
 }
@@ -24,7 +24,7 @@ type place struct {
 }
 
 func newFile(content io.ReaderAt, size int64) *file {
-	return &file{tree: tree{content}, size: size, allowance: 8*size + maxRecord}
+	return &file{tree: tree{content}, size: size, budget: 8*size + maxRecord}
 }
 
 // get returns the newest intact revision of a record.
@@ -72,10 +72,10 @@ func (f *file) lookUp(k key) (record, error) {
 func (f *file) recordAt(offset int64) (record, error) {
 	var h header
 	err := binary.Read(io.NewSectionReader(f.file, offset, headerSize), le, &h)
-	if err != nil || string(h.Magic[:]) != recordMagic || h.Size < headerSize || int64(h.Size) > min(maxRecord, f.allowance) {
+	if err != nil || string(h.Magic[:]) != recordMagic || h.Size < headerSize || int64(h.Size) > min(maxRecord, f.budget) {
 		return record{}, errDamaged
 	}
-	f.allowance -= int64(h.Size)
+	f.budget -= int64(h.Size)
 	data := make([]byte, h.Size)
 	if _, err := f.file.ReadAt(data, offset); err != nil {
 		return record{}, errDamaged

@@ -138,8 +138,8 @@ func verify(h header, data []byte) (record, error) {
 	if h.Version > formatVersion {
 		return record{}, VersionError{int(h.Version)}
 	}
-	heft := weight(int(h.Unpacked), h.Contents)
-	if h.Packed > h.Size-headerSize || heft > maxWeight || heft/maxExpansion > int64(h.Size) {
+	claimed := weight(int(h.Unpacked), h.Contents)
+	if h.Packed > h.Size-headerSize || claimed > maxWeight || claimed/maxExpansion > int64(h.Size) {
 		return record{}, errDamaged
 	}
 	return record{h, data}, nil

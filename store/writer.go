@@ -6,18 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-const (
-	// commitEvery is about the most that a killed recorder loses.
-	commitEvery = 200 * time.Millisecond
-	// maxBody keeps any exchange within one block.
-	maxBody = 24 << 20
-)
+// maxBody keeps any exchange within one block.
+const maxBody = 24 << 20
 
 var (
 	errSlowDisk   = errors.New("the disk cannot keep up, so exchanges are being left out of the recording")
@@ -31,21 +28,44 @@ type Options struct {
 	OnTrouble func(error)
 }
 
+// limits are the sizes and times by which a writer rides out a bad disk.
+type limits struct {
+	// backlog is how many bytes of full blocks may wait for the disk.
+	backlog int
+	// patience is how long closing waits for one commit.
+	patience time.Duration
+}
+
+var defaultLimits = limits{backlog: 32 << 20, patience: 15 * time.Second}
+
 // A Writer stores a run. It is safe for concurrent use.
 type Writer struct {
-	committer *committer
-	stop      chan struct{}
-	flusher   sync.WaitGroup
-	close     func() error
+	limits
+	commits
+	onTrouble func(error)
+	troubled  atomic.Bool
+	// newRun is nil once it has been taken.
+	newRun atomic.Pointer[redact.Run]
+	// silence starts anew at each answer of the disk.
+	silence *time.Timer
+	closing chan struct{}
+	done    chan error
+	close   func() error
 
-	mu          sync.Mutex
-	block       blockEncoder
-	blockNumber uint32
-	blockGrew   bool
-	run         *redact.Run // nil once taken
+	mu         sync.Mutex
+	open       blockEncoder
+	openNumber uint32
+	// full holds the blocks that are not on the disk yet, oldest first.
+	full        []packedBlock
+	fullBytes   int
+	added, lost int
 	closed      bool
+}
 
-	runRevision uint32 // belongs to the flusher
+type packedBlock struct {
+	record
+	// total counts its exchanges and those of all earlier blocks.
+	total int
 }
 
 // Create starts a recording at path, readable by its owner only. If the path exists, the error is fs.ErrExist.
@@ -63,50 +83,79 @@ func Create(path string, options Options) (*Writer, error) {
 	return w, nil
 }
 
+// newWriter returns once the disk holds an empty recording.
 func newWriter(d disk, l limits, options Options) (*Writer, error) {
-	c, err := startCommitter(d, l, options.OnTrouble)
-	if err != nil {
-		return nil, err
+	w := &Writer{
+		limits: l, commits: commits{disk: d}, onTrouble: options.OnTrouble,
+		silence: time.NewTimer(l.patience), closing: make(chan struct{}), done: make(chan error, 1),
 	}
-	w := &Writer{committer: c, stop: make(chan struct{})}
+	if err := w.put(nil, state{}); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
 	w.close = sync.OnceValue(w.finish)
-	w.flusher.Go(w.flushUntilStopped)
+	go w.commitUntilClosed()
 	return w, nil
 }
 
 // Add records an exchange, and never waits for the disk. The zero Exchange counts as one that is lost.
 func (w *Writer) Add(e redact.Exchange) {
-	x := storable(e)
-	switch {
-	case x == nil:
-		w.committer.lose(errUnstorable)
-	case w.committer.full():
-		w.committer.lose(errSlowDisk)
-	default:
-		w.encode(x)
+	if err := w.add(e); err != nil {
+		w.trouble(err)
 	}
 }
 
-// storable returns a copy that fits a block, or nil.
-func storable(e redact.Exchange) *trace.Exchange {
-	if e.Trace() == nil {
+func (w *Writer) add(e redact.Exchange) error {
+	x, fits := storable(e)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.closed:
 		return nil
+	case !fits:
+		w.lost++
+		return errUnstorable
+	case w.fullBytes >= w.backlog:
+		w.lost++
+		return errSlowDisk
 	}
-	x := new(*e.Trace())
+	w.open.add(&x)
+	w.added++
+	if w.open.full() {
+		block := w.packOpen()
+		w.full, w.fullBytes = append(w.full, block), w.fullBytes+len(block.bytes)
+		w.open.reset()
+		w.openNumber++
+	}
+	return nil
+}
+
+func (w *Writer) packOpen() packedBlock { return packedBlock{w.open.pack(w.openNumber), w.added} }
+
+func (w *Writer) trouble(err error) {
+	if w.onTrouble != nil && w.troubled.CompareAndSwap(false, true) {
+		w.onTrouble(err)
+	}
+}
+
+// storable returns a copy as it is stored, and whether that fits a block.
+func storable(e redact.Exchange) (x trace.Exchange, fits bool) {
+	if e.Trace() == nil {
+		return x, false
+	}
+	x = *e.Trace()
 	x.ResourceType = ""
 	for _, body := range [...]*trace.Body{&x.Request.Body, &x.Response.Body} {
 		if len(body.Text) > maxBody {
 			body.Text, body.Loss = body.Text[:maxBody], trace.Cut
 		}
 	}
-	if weightOf(x) > maxWeight-16*fullBlock { // The margin covers the rest of the block and the length prefixes.
-		return nil
-	}
-	return x
+	// The margin covers the rest of the block and the length prefixes.
+	return x, weightOf(&x) <= maxWeight-16*fullBlock
 }
 
 func weightOf(x *trace.Exchange) int64 {
-	size := len(x.Error) + len(x.Operation) + len(x.Request.Method) + len(x.Request.URL) + len(x.Request.Body.Text) + len(x.Response.Body.Text)
+	size := len(x.Error) + len(x.Operation) + len(x.Request.Method) + len(x.Request.URL) + len(x.Request.Proto) +
+		len(x.Request.Body.Text) + len(x.Response.Body.Text)
 	for _, header := range [...]trace.Header{x.Request.Header, x.Response.Header} {
 		for _, field := range header {
 			size += len(field.Name) + len(field.Value)
@@ -115,83 +164,28 @@ func weightOf(x *trace.Exchange) int64 {
 	return weight(size, contents{1, uint32(len(x.Request.Header) + len(x.Response.Header))})
 }
 
-func (w *Writer) encode(x *trace.Exchange) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.closed {
-		return
-	}
-	w.block.add(x)
-	w.blockGrew = true
-	if w.block.full() {
-		w.packBlock()
-		w.block.reset()
-		w.blockNumber++
-	}
-}
-
-// packBlock hands over the open block. It is written again as it grows, so that slow polling compresses as
-// well as a flood does.
-func (w *Writer) packBlock() {
-	if w.blockGrew {
-		w.committer.addBlock(w.block.pack(w.blockNumber))
-		w.blockGrew = false
-	}
-}
-
 // SetRun replaces the run's facts. Format and Live are the reader's to set.
-func (w *Writer) SetRun(run redact.Run) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.run = &run
-}
-
-func (w *Writer) packRun() {
-	w.mu.Lock()
-	run := w.run
-	w.run = nil
-	w.mu.Unlock()
-	if run != nil {
-		w.runRevision++
-		w.committer.setRun(packFacts(runKey, w.runRevision, run.Trace()))
-	}
-}
-
-func (w *Writer) flushUntilStopped() {
-	ticker := time.NewTicker(commitEvery)
-	defer ticker.Stop()
-	var runDue time.Time
-	for {
-		select {
-		case <-w.stop:
-			return
-		case <-ticker.C:
-		}
-		// The run's facts grow with Terraform's output, so they get at most a tenth of the time.
-		if start := time.Now(); start.After(runDue) {
-			w.packRun()
-			runDue = start.Add(10 * time.Since(start))
-		}
-		w.mu.Lock()
-		w.packBlock()
-		w.mu.Unlock()
-		signal(w.committer.wake)
-	}
-}
+func (w *Writer) SetRun(run redact.Run) { w.newRun.Store(&run) }
 
 // Close writes what is left and marks the recording as ended. An error means that it has a gap.
-func (w *Writer) Close() error { return w.close() }
-
-func (w *Writer) finish() error {
-	close(w.stop)
-	w.flusher.Wait()
-	w.packRun()
-	w.mu.Lock()
-	w.closed = true
-	w.packBlock()
-	w.mu.Unlock()
-	if err := w.committer.close(); err != nil {
+func (w *Writer) Close() error {
+	if err := w.close(); err != nil {
 		return fmt.Errorf("the recording is incomplete: %w", err)
 	}
 	return nil
+}
+
+// finish waits for the last commit for as long as the disk makes progress.
+func (w *Writer) finish() error {
+	w.mu.Lock()
+	w.closed = true
+	w.mu.Unlock()
+	close(w.closing)
+	w.silence.Reset(w.patience)
+	select {
+	case err := <-w.done:
+		return err
+	case <-w.silence.C:
+		return fmt.Errorf("the disk has not answered for %s", w.patience)
+	}
 }
