@@ -62,7 +62,8 @@ func (a *Analyzer) Read(source trace.Source) (trace.Run, error) {
 func (a *Analyzer) start(b *batch) {
 	before := new(batch)
 	if n := len(a.batches); n > 0 {
-		if before = a.batches[n-1]; n > runtime.GOMAXPROCS(0)+1 {
+		before = a.batches[n-1]
+		if n > runtime.GOMAXPROCS(0)+1 {
 			a.batches[0].added.Wait()
 			a.batches = slices.Delete(a.batches, 0, 1)
 		}
@@ -83,7 +84,8 @@ func (a *Analyzer) start(b *batch) {
 		}
 		before.added.Wait()
 		for i, x := range redacted {
-			if a.add(x.Trace(), meanings[i]); a.Keep != nil {
+			a.add(x.Trace(), meanings[i])
+			if a.Keep != nil {
 				a.Keep(x)
 			}
 		}

@@ -33,7 +33,8 @@ func (v *versionSet) readUserAgent(agent string) {
 	v.terraform = v.terraform || anyof.Contains(strings.ToLower(agent), "terraform", "opentofu", "hashicorp")
 	for product := range strings.FieldsSeq(agent) {
 		name, number, _ := strings.Cut(product, "/")
-		if number = strings.TrimPrefix(number, "v"); isWorthReporting(name) && looksLikeVersion(number) {
+		number = strings.TrimPrefix(number, "v")
+		if isWorthReporting(name) && looksLikeVersion(number) {
 			v.versions = withVersion(v.versions, trace.Version{Name: name, Version: number})
 		}
 	}

@@ -32,7 +32,8 @@ var (
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	if keep = *dir != ""; !keep {
+	keep = *dir != ""
+	if !keep {
 		*dir = must(os.MkdirTemp("", "deletetrace-bench"))
 		defer os.RemoveAll(*dir)
 	}

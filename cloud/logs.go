@@ -22,8 +22,6 @@ type Logs struct {
 	// Mend is given every exchange of a log, whatever its cloud, and repairs what the log damaged in its own.
 	// Key is the same on a call and its retries. It reports whether it had to name a resource trace.UnknownID.
 	Mend func(x *trace.Exchange, key string) (unknown bool)
-	// RequestOf is given a response whose request an excerpt has lost, and tells that request if the body shows it.
-	RequestOf func(*trace.Response) (trace.Request, bool)
 	// FullID is the attribute in a plan that says where a resource is, if its id does not.
 	FullID string
 	// FullIDDepth is how many blocks deep it lies.

@@ -19,7 +19,8 @@ func SplitURL(address string) (host, path, query string) {
 		return "", path, query
 	}
 	host, path = path[slash+2:], ""
-	if slash = strings.IndexByte(host, '/'); slash >= 0 {
+	slash = strings.IndexByte(host, '/')
+	if slash >= 0 {
 		host, path = host[:slash], host[slash:]
 	}
 	for i := range len(host) {

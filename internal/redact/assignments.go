@@ -32,9 +32,9 @@ func (s *scrubber) assignment(start, end int) int {
 	switch value := text[from:]; {
 	case sign == 0 && (quote == "" || !isPassword): // secret 'name' was not found
 		return 0
-	case startsWithID(value), anyof.HasPrefix(value, "https://login.", "Bearer ", "Basic ", "token "), strings.Contains(value[:span(value, 0, wordByte)], "-HMAC-"):
+	case startsWithID(value), anyof.HasPrefix(value, "https://login.", "Bearer ", "Basic ", "token "), strings.Contains(firstWord(value), "-HMAC-"):
 		return 0 // a reference to the secret, or something for another finder
-	case anyof.HasPrefix(value, "N'", "(*string)"), strings.EqualFold(name, "key") && commonRole(value[:span(value, 0, wordByte)]) == cloud.Secret:
+	case anyof.HasPrefix(value, "N'", "(*string)"), strings.EqualFold(name, "key") && commonRole(firstWord(value)) == cloud.Secret:
 		return 0 // the secret comes later, and followHints finds it
 	case quote != "":
 		return s.mask(from, closingQuote(text, from, quote))
@@ -47,6 +47,8 @@ func (s *scrubber) assignment(start, end int) int {
 	}
 	return s.mask(at, valueEnd(text, at, sign))
 }
+
+func firstWord(text string) string { return text[:span(text, 0, wordByte)] }
 
 // afterColon spares the secret:name in an id, and the first word of "ExpiredToken: The token has expired".
 func (s *scrubber) afterColon(start, end, at int) int {
@@ -98,7 +100,8 @@ func closingQuote(text string, from int, quote string) int {
 		if length < 0 {
 			return len(text)
 		}
-		if from += length; text[from-1] != '\\' {
+		from += length
+		if text[from-1] != '\\' {
 			return from
 		}
 		from += len(quote)

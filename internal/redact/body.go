@@ -56,7 +56,7 @@ func (m *masker) body(body trace.Body, header trace.Header, content cloud.Conten
 
 func isStateFile(text string) bool {
 	head := text[:min(len(text), 160)]
-	return strings.Contains(head, "_") && strings.Contains(head, `"terraform_version"`) && anyof.Contains(head, `"serial"`, `"lineage"`, `"format_version"`)
+	return strings.Contains(head, `"terraform_version"`) && anyof.Contains(head, `"serial"`, `"lineage"`, `"format_version"`)
 }
 
 func (m *masker) errorPage(body trace.Body) trace.Body {
@@ -66,7 +66,8 @@ func (m *masker) errorPage(body trace.Body) trace.Body {
 		return dropped(body) // a broken document, whose values nothing has sorted
 	}
 	cut := len(text) < len(body.Text)
-	if text = m.message(text); cut || len(text) > errorPageLength {
+	text = m.message(text)
+	if cut || len(text) > errorPageLength {
 		text = text[:max(0, strings.LastIndexAny(text[:min(len(text), errorPageLength)], " \n<"))]
 		body.Loss = trace.Cut
 	}

@@ -23,7 +23,8 @@ func unescaped(original string) plainText {
 	plain := plainText{original: original}
 	s := splicer{text: original}
 	for i, shrunk := 0, 0; ; {
-		if i = until(original, i, escapeStart); i == len(original) {
+		i = until(original, i, escapeStart)
+		if i == len(original) {
 			break
 		}
 		c, length := escapeAt(original[i:])

@@ -49,7 +49,8 @@ func isMixedCaseNoise(run string) bool {
 	}
 	score := 0
 	for i := range len(run) {
-		if score--; !is(run[i], lower) {
+		score--
+		if !is(run[i], lower) {
 			score += 3
 		}
 		switch run[i] | 0x20 {

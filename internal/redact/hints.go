@@ -67,7 +67,8 @@ func (h *hintReader) piece(start, end int) int {
 	if h.tagKeys(start, end, expected) {
 		return end
 	}
-	if h.cue = cueOf(piece); h.cue == noCue && expected != noCue && (isFiller(piece) || strings.HasPrefix(text[end:], ":")) {
+	h.cue = cueOf(piece)
+	if h.cue == noCue && expected != noCue && (isFiller(piece) || strings.HasPrefix(text[end:], ":")) {
 		h.cue = expected
 	}
 	return end

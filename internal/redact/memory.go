@@ -144,7 +144,8 @@ func (s *valueSet) find(text string, start key) int {
 	for _, half := range s {
 		for lengths := half.lengths[start]; lengths != 0; {
 			length := bits.Len64(lengths) - 1
-			if lengths &^= 1 << length; length <= len(text) {
+			lengths &^= 1 << length
+			if length <= len(text) {
 				if whole := half.values[keyOf(text[:length])]; whole > 0 {
 					return min(whole, len(text))
 				}

@@ -35,7 +35,9 @@ var outputMarks = []string{
 }
 
 // signInPrograms take a credential among their arguments.
-var signInPrograms = []string{"curl", "wget", "mysql", "mysqladmin", "mysqldump", "psql", "sqlcmd", "sshpass", "redis-cli", "mongo", "mongosh", "ldapdelete", "ipmitool"}
+var signInPrograms = []string{
+	"curl", "wget", "mysql", "mysqladmin", "mysqldump", "psql", "sqlcmd", "sshpass", "redis-cli", "mongo", "mongosh", "ldapdelete", "ipmitool",
+}
 
 // outputAt returns where a message starts to quote a program, or its length.
 func outputAt(text string) int {
@@ -51,7 +53,8 @@ func outputAt(text string) int {
 			if i < 0 {
 				break
 			}
-			if i += from; i == 0 || !is(mark[0], letter) || !is(text[i-1], wordByte) && text[i-1] != ':' && text[i-1] != '/' {
+			i += from
+			if i == 0 || !is(mark[0], letter) || !is(text[i-1], wordByte) && text[i-1] != ':' && text[i-1] != '/' {
 				at = min(at, i+len(strings.TrimRight(mark, " \n'\"`[")))
 				break
 			}
@@ -124,7 +127,8 @@ func withoutObjects(text string) string {
 				break
 			}
 		}
-		if end = min(end, len(text)); strings.Contains(text[i:end], ":") || strings.HasSuffix(text[:i], "]string") {
+		end = min(end, len(text))
+		if strings.Contains(text[i:end], ":") || strings.HasSuffix(text[:i], "]string") {
 			if !strings.HasPrefix(text[i:], `{"`) || strings.HasSuffix(text[:i], "string") || text[i-1] == '}' { // JSON is read field by field
 				s.replace(i+1, end, trace.Mask)
 			}

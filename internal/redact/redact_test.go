@@ -105,7 +105,8 @@ func resolve(marked string) (sent string, byLevel map[redact.Level]string) {
 				return text
 			}
 			_, after, _ := strings.Cut(rest, closer)
-			if text = before + trace.Mask + after; strings.HasSuffix(before, `":`) {
+			text = before + trace.Mask + after
+			if strings.HasSuffix(before, `":`) {
 				text = before + `"` + trace.Mask + `"` + after
 			}
 		}

@@ -32,9 +32,11 @@ var declarations = sync.OnceValue(func() (list []*rules) {
 	return list
 })
 
+func fallbackRules() *rules { return declarations()[len(all.Clouds)-1] }
+
 // commonRole is the role of a name where no cloud is known, as in a sentence.
 func commonRole(name string) cloud.Role {
-	role := declarations()[len(all.Clouds)-1].fields().role("", name)
+	role := fallbackRules().fields().role("", name)
 	if role == cloud.Secret && hasSuffixFold(name, "requesttoken") {
 		return cloud.RequestID
 	}
@@ -119,7 +121,8 @@ func (t roleTree) walk(node uint16, name string) (found cloud.Role, end uint16) 
 			}
 			continue
 		}
-		if node = t[node].next[name[i]|0x20-'a']; node == 0 {
+		node = t[node].next[name[i]|0x20-'a']
+		if node == 0 {
 			return found, 0
 		}
 		if t[node].ending != cloud.Undeclared {

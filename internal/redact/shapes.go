@@ -2,8 +2,10 @@ package redact
 
 import (
 	"strings"
+	"time"
 
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/redact/words"
 )
 
 // A byteClass is a set of kinds of byte.
@@ -121,7 +123,8 @@ func isSmallNumber(value string) bool {
 func fold(buffer []byte, name string) []byte {
 	buffer = buffer[:min(len(name), cap(buffer))]
 	for i := range buffer {
-		if buffer[i] = name[i]; is(name[i], upper) {
+		buffer[i] = name[i]
+		if is(name[i], upper) {
 			buffer[i] |= 0x20
 		}
 	}
@@ -135,4 +138,45 @@ func longestNumber(text string) (longest int) {
 		longest, start = max(longest, end-start), until(text, end, digit)
 	}
 	return longest
+}
+
+func holdsGUID(word string) bool {
+	for at := 0; at+guidLength <= len(word); at++ {
+		if isGUID(word[at : at+guidLength]) {
+			return true
+		}
+	}
+	return false
+}
+
+func isDate(word string) bool {
+	_, err := time.Parse(time.DateOnly, strings.TrimSuffix(word, "-preview"))
+	return err == nil && word[0] == '2'
+}
+
+func isDuration(word string) bool {
+	if !is(word[0], digit) || !is(word[len(word)-1], lower) || longestNumber(word[:until(word, 0, letter)]) > 9 {
+		return false
+	}
+	_, err := time.ParseDuration(word)
+	return err == nil
+}
+
+// isVersion matches such as "1.9" and "v4.74.0". With a fourth part it could be an address.
+func isVersion(word string) bool {
+	word = strings.TrimPrefix(word, "v")
+	dots := strings.Count(word, ".")
+	return dots >= 1 && dots <= 2 && strings.Trim(word, "0123456789.") == "" && longestNumber(word) <= 3
+}
+
+// isRequestID reports whether an id is all generated, with no word of the user's.
+func isRequestID(id string) bool {
+	for start := until(id, 0, alphanumeric); start < len(id); {
+		end := span(id, start, alphanumeric)
+		if word := id[start:end]; len(word) > 3 && consistsOf(word[1:], lower) && !consistsOf(word, hexDigit) && !words.Ordinary(word) && len(id) < 48 {
+			return false
+		}
+		start = until(id, end, alphanumeric)
+	}
+	return true
 }

@@ -153,7 +153,7 @@ func (s *StandIns) identifier(text string) string {
 
 // term keeps as much of a value that is declared to be a cloud's as is made of known words.
 func (s *StandIns) term(text string) string {
-	if longestNumber(text) > 8 || strings.Contains(text, "@") || isGUID(text) {
+	if mayIdentify(text) || isGUID(text) {
 		return s.identifier(text)
 	}
 	for start, end := nextToken(text, 0); start < end; start, end = nextToken(text, end) {
@@ -167,9 +167,13 @@ func (s *StandIns) term(text string) string {
 	return s.rename(text, true)
 }
 
+// mayIdentify reports whether a text holds an account's number or a mail address.
+func mayIdentify(text string) bool { return longestNumber(text) > 8 || strings.Contains(text, "@") }
+
 // errorCode keeps the known words of a code. Only a model vouches for others, since users make codes of their own.
 func (s *StandIns) errorCode(text string) string {
-	if !words.Term(text) && (s.UnknownAPI || !has(text[1:], upper|joiner)) || has(text, delimiter) || longestNumber(text) > 8 || strings.Contains(text, "@") {
+	isCompound := !s.UnknownAPI && has(text[1:], upper|joiner)
+	if !isCompound && !words.Term(text) || has(text, delimiter) || mayIdentify(text) {
 		s.hasMessage = true
 		return s.message(text)
 	}

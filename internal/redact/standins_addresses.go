@@ -15,7 +15,7 @@ func (r *renamer) address(text string, start int) (standIn string, length int) {
 	switch {
 	case length == 0:
 		return "", 0
-	case !address.IsGlobalUnicast() || address.Is4() && (address.As4()[0] == 255 || [3]byte(address.AsSlice()[1:]) == [3]byte{} && strings.HasPrefix(text[start+length:], "/8")):
+	case !address.IsGlobalUnicast(), isNetmask(address), isWholeBlock(address, text[start+length:]):
 		return text[start : start+length], length
 	}
 	bytes, bits := address.AsSlice(), 24
@@ -30,7 +30,8 @@ func (r *renamer) address(text string, start int) (standIn string, length int) {
 	}
 	switch n := r.networks[network]; bits {
 	case 16:
-		if copy(bytes, []byte{10, byte(255 - n)}); network.Contains(netip.AddrFrom4([4]byte(bytes))) {
+		copy(bytes, []byte{10, byte(255 - n)})
+		if network.Contains(netip.AddrFrom4([4]byte(bytes))) {
 			bytes[1] = 255
 		}
 	case 24:
@@ -45,6 +46,14 @@ func (r *renamer) address(text string, start int) (standIn string, length int) {
 	return renamed.String(), length
 }
 
+func isNetmask(address netip.Addr) bool { return address.Is4() && address.As4()[0] == 255 }
+
+// isWholeBlock matches such as 10.0.0.0/8, given the text after the address.
+func isWholeBlock(address netip.Addr, after string) bool {
+	return address.Is4() && strings.HasPrefix(after, "/8") && netip.PrefixFrom(address, 8).Masked().Addr() == address
+}
+
+// addressAt returns the IP address that starts there and its length, which is 0 if none does.
 func addressAt(text string, start int) (netip.Addr, int) {
 	first := span(text, start, hexDigit)
 	if first == len(text) || first-start > 4 || first == start || text[first] != '.' && text[first] != ':' || start > 0 && text[start-1] == '.' {
@@ -58,7 +67,8 @@ func addressAt(text string, start int) (netip.Addr, int) {
 	if !strings.HasSuffix(candidate, "::") {
 		candidate = strings.TrimRight(candidate, ".:")
 	}
-	if strings.Count(candidate, string(separator)) < 2 || separator == ':' && first-start < 4 || end < len(text) && is(text[end], letter) && len(candidate) == end-start {
+	startsWord := end < len(text) && is(text[end], letter) && len(candidate) == end-start
+	if startsWord || strings.Count(candidate, string(separator)) < 2 || separator == ':' && first-start < 4 {
 		return netip.Addr{}, 0
 	}
 	address, err := netip.ParseAddr(candidate)

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -26,15 +27,16 @@ func (s *StandIns) header(original trace.Header) trace.Header {
 
 func (s *StandIns) headerValue(name, value string) string {
 	switch role := s.headerMeaning(name).role; {
-	case role == cloud.Secret, role == cloud.Undeclared && len(value) <= 5, role == cloud.Term && strings.HasSuffix(value, " GMT") && len(value) == len(httpDate):
+	case role == cloud.Secret, role == cloud.Undeclared && len(value) <= 5:
 		return value
-	case role == cloud.RequestID && isGUID(value):
+	case role == cloud.RequestID && isGUID(value), role == cloud.Term && len(value) == len(http.TimeFormat) && strings.HasSuffix(value, " GMT"):
 		return value
 	case role == cloud.Message && s.inRequest:
 		return s.agents.get(value, s.userAgent)
 	case role == cloud.ErrorCode:
 		code, rest, more := strings.Cut(value, ":") // a link to the error's description can follow
-		if code = s.errorCode(code); more {
+		code = s.errorCode(code)
+		if more {
 			return code + ":" + s.rename(rest, false)
 		}
 		return code
@@ -42,8 +44,6 @@ func (s *StandIns) headerValue(name, value string) string {
 		return s.value(place{name: name, meaning: meaning{role: role}, depth: 1}, value)
 	}
 }
-
-const httpDate = "Mon, 02 Jan 2006 15:04:05 GMT"
 
 // userAgent keeps the parts that SDKs and tools are known to add.
 func (s *StandIns) userAgent(agent string) string {
@@ -67,7 +67,11 @@ func isKnownAgent(part string) bool {
 	}
 	for _, c := range all.Clouds {
 		for known := range strings.FieldsSeq(c.Redaction.Agents) {
-			if known = strings.TrimSuffix(known, "/"); hasPrefixFold(part, known) && (len(part) == len(known) || !is(part[len(known)], letter) && words.Term(part[len(known):]) && longestNumber(part) <= 8) {
+			known = strings.TrimSuffix(known, "/")
+			if !hasPrefixFold(part, known) {
+				continue
+			}
+			if rest := part[len(known):]; rest == "" || !is(rest[0], letter) && words.Term(rest) && longestNumber(part) <= 8 {
 				return true
 			}
 		}

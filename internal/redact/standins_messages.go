@@ -2,10 +2,8 @@ package redact
 
 import (
 	"strings"
-	"time"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/internal/base/address"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 	"github.com/deletetrace/deletetrace/internal/redact/words"
@@ -48,7 +46,8 @@ func (s *StandIns) message(text string) string {
 		if isInLongNumber(plain.text, start, end) {
 			renamed = trace.Mask
 		}
-		switch cue = [2]string{cue[1], word}; {
+		cue = [2]string{cue[1], word}
+		switch {
 		case renamed != trace.Mask:
 			out.replace(from, to, renamed)
 		case masked == from-1 && masked >= 0 && text[masked] == ' ':
@@ -78,7 +77,8 @@ func isQuotedName(text string, start, end int, cue [2]string) bool {
 
 // isListedName reports whether a word in CamelCase is in a list that a colon announces, as in "failed to delete: [A, B]".
 func isListedName(text string, start, end int) bool {
-	if !consistsOf(text[start:end], alphanumeric) || !has(text[start+1:end], upper) || !has(text[start:end], lower) || !anyof.HasPrefix(text[end:], "]", ",") {
+	word := text[start:end]
+	if !consistsOf(word, alphanumeric) || !has(word[1:], upper) || !has(word, lower) || !anyof.HasPrefix(text[end:], "]", ",") {
 		return false
 	}
 	before := text[max(0, start-1000):start]
@@ -108,13 +108,15 @@ func isInLongNumber(text string, start, end int) bool {
 
 // nextWord finds what stands between blanks, quotes and brackets, without the punctuation at its ends.
 func nextWord(text string, from int) (start, end int) {
-	if start, _ = nextToken(text, from); start > from && text[start-1] == '/' {
+	start, _ = nextToken(text, from)
+	if start > from && text[start-1] == '/' {
 		start--
 	}
 	end = start
 	for inPath := false; end < len(text) && !is(text[end], delimiter); end++ {
 		// A name in a path can hold a semicolon.
-		if inPath = inPath || text[end] == '/'; strings.IndexByte("()[]{},=", text[end]) >= 0 || text[end] == ';' && !inPath {
+		inPath = inPath || text[end] == '/'
+		if strings.IndexByte("()[]{},=", text[end]) >= 0 || text[end] == ';' && !inPath {
 			break
 		}
 	}
@@ -157,7 +159,8 @@ func (s *StandIns) isIdentifier(word string) bool {
 	}
 	s.findTerms(word)
 	found := len(s.fixed) > 0
-	if s.fixed = s.fixed[:0]; found || s.prefixLength(word, 0) > 0 && !s.isHarmless(word) {
+	s.fixed = s.fixed[:0]
+	if found || s.prefixLength(word, 0) > 0 && !s.isHarmless(word) {
 		return true
 	}
 	if before, after, isPath := strings.Cut(word, "/"); isPath { // and not "and/or"
@@ -187,106 +190,14 @@ func (s *StandIns) isHarmless(token string) bool {
 	if strings.Contains(token, "_") { // an argument or a code
 		return len(first) > 3 && len(last) > 1 && words.Reserved(first) && words.Reserved(last) || is(token[0], upper) && is(last[0], upper)
 	}
-	return anyof.HasPrefix(strings.ToLower(token), "non-", "re-", "pre-", "post-", "soft-", "sub-", "auto-", "read-", "cross-", "long-", "in-", "x-", "content-", "cf-", "no-", "max-", "must-") ||
+	return anyof.HasPrefix(strings.ToLower(token), ordinaryPrefixes...) ||
 		anyof.HasSuffix(token, "ed", "ing", "-only", "-level", "-specific", "-up") && strings.Count(token, "-") == 1
 }
 
+var ordinaryPrefixes = []string{
+	"non-", "re-", "pre-", "post-", "soft-", "sub-", "auto-", "read-", "cross-", "long-", "in-", "x-", "content-", "cf-", "no-", "max-", "must-",
+}
+
 func (s *StandIns) isHeader(token string) bool {
-	return strings.Contains(token, "-") && is(token[0], upper) && declarations()[len(all.Clouds)-1].headers().role("", token) != cloud.Undeclared
-}
-
-func holdsGUID(word string) bool {
-	for at := 0; at+guidLength <= len(word); at++ {
-		if isGUID(word[at : at+guidLength]) {
-			return true
-		}
-	}
-	return false
-}
-
-func isDate(word string) bool {
-	_, err := time.Parse(time.DateOnly, strings.TrimSuffix(word, "-preview"))
-	return err == nil && word[0] == '2'
-}
-
-func isDuration(word string) bool {
-	if !is(word[0], digit) || !is(word[len(word)-1], lower) || longestNumber(word[:until(word, 0, letter)]) > 9 {
-		return false
-	}
-	_, err := time.ParseDuration(word)
-	return err == nil
-}
-
-// isVersion matches such as "1.9" and "v4.74.0". With a fourth part it could be an address.
-func isVersion(word string) bool {
-	word = strings.TrimPrefix(word, "v")
-	dots := strings.Count(word, ".")
-	return dots >= 1 && dots <= 2 && strings.Trim(word, "0123456789.") == "" && longestNumber(word) <= 3
-}
-
-// isRequestID reports whether an id is all generated, with no word of the user's.
-func isRequestID(id string) bool {
-	for start := until(id, 0, alphanumeric); start < len(id); {
-		end := span(id, start, alphanumeric)
-		if word := id[start:end]; len(word) > 3 && consistsOf(word[1:], lower) && !consistsOf(word, hexDigit) && !words.Ordinary(word) && len(id) < 48 {
-			return false
-		}
-		start = until(id, end, alphanumeric)
-	}
-	return true
-}
-
-// learnCall notes the names that analysis reads in a message, and the words that it takes for the cloud's.
-func (s *StandIns) learnCall(call cloud.Call) {
-	known := call.API.Cloud != all.Fallback().Name
-	isTerm := func(text string) bool {
-		return !has(text, delimiter) && longestNumber(text) <= 8 && (words.Term(text) || known && consistsOf(text, letter) && has(text[1:], upper))
-	}
-	learnCode := func(text string) {
-		if isTerm(text) {
-			s.learnCode(text)
-		}
-	}
-	if known {
-		for term := range strings.FieldsSeq(call.Operation + " " + call.API.Service + " " + call.API.Region) {
-			if isTerm(term) {
-				s.learnTerms(term)
-			}
-		}
-	}
-	if isRequestID(call.RequestID) {
-		s.learnTerms(call.RequestID)
-	}
-	for _, e := range call.Events {
-		if e.Action == cloud.Listed {
-			continue
-		}
-		learnCode(e.Word)
-		for _, id := range e.Resource.IDs {
-			s.identifier(id)
-		}
-		s.learnUnknown(e.Resource.Name)
-		for _, detail := range e.Resource.Details {
-			s.learnUnknown(detail.Value)
-		}
-		if e.Problem == nil {
-			continue
-		}
-		learnCode(e.Problem.Code)
-		for _, blocker := range e.Problem.Blockers {
-			s.learnUnknown(blocker.Name)
-		}
-		for _, finalizer := range e.Problem.Finalizers {
-			s.identifier(finalizer)
-		}
-	}
-}
-
-// learnUnknown takes the unknown tokens for names, in a text that can also hold words of our own.
-func (s *StandIns) learnUnknown(text string) {
-	for word := range strings.FieldsSeq(text) {
-		if !s.isHarmless(word) {
-			s.identifier(word)
-		}
-	}
+	return strings.Contains(token, "-") && is(token[0], upper) && fallbackRules().headers().role("", token) != cloud.Undeclared
 }

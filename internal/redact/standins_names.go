@@ -206,7 +206,8 @@ func (r *renamer) token(token string) string {
 		if word := token[at:until(token, at, joiner)]; at > 0 && end == at && suffixes()[word] {
 			end += len(word)
 		}
-		if out = append(out, token[at:end]...); end == at {
+		out = append(out, token[at:end]...)
+		if end == at {
 			end = until(token, at, joiner)
 			known := r.knownStart(token[at:end])
 			out = r.appendWord(r.appendWord(out, token[at:at+known]), token[at+known:end])
@@ -239,7 +240,8 @@ func (r *renamer) prefixLength(token string, at int) int {
 	}
 	if _, prefixes := defined(); at == 0 || token[at] == 'R' {
 		for _, prefix := range prefixes {
-			if token[at]|0x20 == prefix[0]|0x20 && hasPrefixFold(token[at:], prefix) && (is(prefix[len(prefix)-1], joiner) || strings.HasPrefix(token[at:], prefix)) {
+			// Case counts only in a prefix that no joiner ends.
+			if strings.HasPrefix(token[at:], prefix) || is(prefix[len(prefix)-1], joiner) && hasPrefixFold(token[at:], prefix) {
 				return len(prefix)
 			}
 		}

@@ -3,28 +3,11 @@ package redact
 import (
 	"strings"
 
-	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/internal/base/address"
 	"github.com/deletetrace/deletetrace/internal/redact/words"
 	"github.com/deletetrace/deletetrace/trace"
 )
-
-// LearnRun notes the names in a run's facts, so that its exchanges' messages can show them.
-func (s *StandIns) LearnRun(run Run) {
-	for _, event := range run.Trace().Terraform {
-		resourceType := address.Type(event.Address)
-		s.types[resourceType] = true
-		s.terraformID(event.ID)
-		if event.Error == "" {
-			continue
-		}
-		if failure, ok := all.ReadError(cloud.ErrorText{Text: event.Error, Type: resourceType, ID: event.ID}); ok {
-			s.learnCall(failure.Call)
-		}
-		s.message(event.Error)
-	}
-}
 
 // Run returns a run's facts with stand-ins. It comes after LearnRun and all the exchanges.
 func (s *StandIns) Run(facts Run) Run {
@@ -67,7 +50,8 @@ func (s *StandIns) Address(text string) string {
 		return s.rename(text, false)
 	}
 	rename := func(step *address.Step) {
-		if step.Name = s.everyWord(step.Name); strings.HasPrefix(step.Key, `"`) {
+		step.Name = s.everyWord(step.Name)
+		if strings.HasPrefix(step.Key, `"`) {
 			step.Key = s.rename(step.Key, false)
 		}
 	}

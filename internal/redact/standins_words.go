@@ -18,7 +18,8 @@ func (r *renamer) unknownWords(text string) string {
 	out := make([]byte, 0, len(text))
 	for rest := text; rest != ""; {
 		var word string
-		if word, rest = words.Cut(rest); word[0] >= utf8.RuneSelf {
+		word, rest = words.Cut(rest)
+		if word[0] >= utf8.RuneSelf {
 			return r.rename(text, false)
 		}
 		if names, _ := defined(); words.Term(word) || contains(names, word) {
@@ -87,7 +88,8 @@ func (r *renamer) draw(word string) string {
 			drawn = append(drawn, alphabet[rand.IntN(len(alphabet))])
 		}
 		standIn := string(drawn)
-		if _, taken := r.originals[standIn]; !taken && standIn != word && !words.Ordinary(standIn) && !isVersionWord(standIn) && strings.Trim(standIn, "0") != "" {
+		_, taken := r.originals[standIn]
+		if !taken && standIn != word && !words.Ordinary(standIn) && !isVersionWord(standIn) && strings.Trim(standIn, "0") != "" {
 			return standIn
 		}
 	}

@@ -17,7 +17,8 @@ func (h *hintReader) statedSecret(start, end int) (from, to int) {
 		from, to = passphraseAfter(h.text, end)
 	case name == "PIN", name == "OTP", strings.EqualFold(name, "passcode"):
 		for _, link := range [...]string{" is ", ": ", "=", " "} {
-			if from = end + len(link); strings.HasPrefix(rest, link) {
+			from = end + len(link)
+			if strings.HasPrefix(rest, link) {
 				to = span(h.text, from, digit)
 				break
 			}

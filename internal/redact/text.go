@@ -36,7 +36,8 @@ type scrubber struct {
 
 func readText(text string) string {
 	s := scrubber{splicer: splicer{text: text}, guess: true}
-	if s.read(); s.done == 0 {
+	s.read()
+	if s.done == 0 {
 		return followHints(text)
 	}
 	return s.result()
@@ -66,7 +67,8 @@ func (s *scrubber) read() {
 	run := 0 // where the words that are joined as in base64 began
 	for i := 0; i < len(text); {
 		if !is(text[i], wordByte) {
-			if i++; !is(text[i-1], base64Extra) {
+			i++
+			if !is(text[i-1], base64Extra) {
 				run = i
 			}
 			continue
@@ -95,7 +97,7 @@ func (s *scrubber) read() {
 func (s *scrubber) afterWord(start, end int) int {
 	rest := s.text[end:]
 	switch {
-	case rest[0] == '@' && start > 1 && s.text[start-1] == ':' && is(s.text[start-2], wordByte) && s.guess && !strings.Contains(s.text[max(0, start-24):start], "mailto:"):
+	case rest[0] == '@' && s.guess && followsUser(s.text[:start]):
 		return s.mask(start, end) // user:password@host, without a scheme
 	case rest[0] == '?':
 		return s.query(end + 1)
@@ -105,6 +107,11 @@ func (s *scrubber) afterWord(start, end int) int {
 		return s.afterScheme(start, end)
 	}
 	return s.assignment(start, end)
+}
+
+func followsUser(before string) bool {
+	n := len(before)
+	return n > 1 && before[n-1] == ':' && is(before[n-2], wordByte) && !strings.Contains(before[max(0, n-24):], "mailto:")
 }
 
 // mask removes a value, unless it is gone already.

@@ -74,20 +74,33 @@ func webTokenEnd(text string, end int) int {
 }
 
 func isVendorToken(word string) bool {
-	if word[0] == 'A' {
-		return anyof.HasPrefix(word, "AKIA", "ASIA") && len(word) >= 16 && len(word) <= 24 && consistsOf(word, upper|digit) || strings.HasPrefix(word, "AIza") && len(word) == 39
+	switch {
+	case anyof.HasPrefix(word, "AKIA", "ASIA"):
+		return len(word) >= 16 && len(word) <= 24 && consistsOf(word, upper|digit)
+	case len(word) < 24:
+		return false
+	case strings.HasPrefix(word, "AIza"):
+		return len(word) == 39
+	case anyof.HasPrefix(word, lowerCaseTokens...):
+		return len(word) >= 30 && len(longestRun(word)) >= 26
 	}
-	if len(word) >= 30 && anyof.HasPrefix(word, "da2-", "dapi", "dop_v1_", "shpat_", "key-") && len(longestRun(word)) >= 26 {
-		return true // in lower case
-	}
-	return len(word) >= 24 && has(word, upper) && anyof.HasPrefix(word, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_",
-		"sk-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_")
+	return has(word, upper) && anyof.HasPrefix(word, mixedCaseTokens...)
 }
+
+// How vendors' tokens start.
+var (
+	lowerCaseTokens = []string{"da2-", "dapi", "dop_v1_", "shpat_", "key-"}
+	mixedCaseTokens = []string{
+		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk_live_", "sk_test_", "rk_live_", "sk-",
+		"xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "dckr_pat_",
+	}
+)
 
 // key removes an unlabelled key: random base64 that is no part of a URL.
 func (s *scrubber) key(start, end int) int {
 	text := s.text
-	if start > 0 && !is(text[start-1], delimiter) && strings.IndexByte("=:([,;", text[start-1]) < 0 || !looksRandom(text[start:end]) || followsRequestLabel(text[:start]) {
+	standsAlone := start == 0 || is(text[start-1], delimiter) || strings.IndexByte("=:([,;", text[start-1]) >= 0
+	if !standsAlone || !looksRandom(text[start:end]) || followsRequestLabel(text[:start]) {
 		return 0
 	}
 	return s.tag(start, len(text)-len(strings.TrimPrefix(strings.TrimPrefix(text[end:], "="), "=")))

@@ -96,17 +96,28 @@ func isGeneratedLabel(label string) bool {
 // unknownPath tags the ids in a path of an API that we do not know, since an id can be the credential. It is not
 // likely to be where the request has another, unless its collection says so.
 func unknownPath(path string, signedIn bool, tag func(id string) string) string {
-	collection, last := "", trace.UnescapePath(path[strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1:])
+	trimmed := strings.TrimSuffix(path, "/")
+	collection, last := "", trace.UnescapePath(trimmed[strings.LastIndexByte(trimmed, '/')+1:])
 	return rewriteSegments(path, func(segment string) string {
-		isNamed := signedIn && (words.Phrase(collection) && consistsOf(collection, wordByte) || isCollection(collection)) && !isOpaque(segment) && !strings.Contains(segment, "=") &&
-			!anyof.Contains(strings.ToLower(collection), "key", "token", "secret", "auth", "cred", "pass", "session", "hook", "invit", "code", "link", "share", "licen", "check", "trigger")
-		if collection = segment; isNamed || isMasked(segment) || trace.IsUnknownID(segment) || isPlainID(segment) ||
-			isCollection(segment) && segment != strings.TrimSuffix(last, "/") {
+		isNamed := signedIn && holdsNames(collection) && !isOpaque(segment) && !strings.Contains(segment, "=")
+		collection = segment
+		if isNamed || isMasked(segment) || trace.IsUnknownID(segment) || isPlainID(segment) || isCollection(segment) && segment != last {
 			return segment
 		}
 		collection = ""
 		return tag(segment)
 	})
+}
+
+// credentialWords name the collections whose ids can be credentials.
+var credentialWords = []string{
+	"key", "token", "secret", "auth", "cred", "pass", "session", "hook", "invit", "code", "link", "share", "licen", "check", "trigger",
+}
+
+// holdsNames reports whether a segment is a collection of things that are no credentials.
+func holdsNames(segment string) bool {
+	isWords := words.Phrase(segment) && consistsOf(segment, wordByte)
+	return (isWords || isCollection(segment)) && !anyof.Contains(strings.ToLower(segment), credentialWords...)
 }
 
 // isCollection matches a plural such as "droplets".

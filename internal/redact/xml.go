@@ -82,7 +82,8 @@ func (w *xmlWalk) child(parent place) (at place, renamed string) {
 	if name == "item" || name == "member" {
 		return w.visitor.element(parent), ""
 	}
-	if at, renamed = w.visitor.member(parent, name); renamed == name {
+	at, renamed = w.visitor.member(parent, name)
+	if renamed == name {
 		return at, ""
 	}
 	w.replace(s.From+1, s.From+1+len(s.Name), renamed)

@@ -28,67 +28,67 @@ func markAmbiguous(c *call, rivals []*call) {
 	if c.ambiguity == nil {
 		c.ambiguity = &ambiguity{waiting: []*call{c}}
 	}
-	t := c.ambiguity
+	a := c.ambiguity
 	for _, rival := range rivals {
 		switch other := rival.ambiguity; other {
-		case t:
+		case a:
 		case nil:
-			rival.ambiguity, t.waiting = t, append(t.waiting, rival)
+			rival.ambiguity, a.waiting = a, append(a.waiting, rival)
 		default:
 			for _, member := range other.waiting {
-				member.ambiguity, t.waiting = t, append(t.waiting, member)
+				member.ambiguity, a.waiting = a, append(a.waiting, member)
 			}
-			t.differs = t.differs || other.differs
+			a.differs = a.differs || other.differs
 			for _, member := range other.answered {
-				t.hold(member)
+				a.hold(member)
 			}
 		}
 	}
 }
 
 // latest returns the answered calls that are still worth a second thought.
-func (t *ambiguity) latest() []*call { return t.answered[max(0, len(t.answered)-maxGuesses):] }
+func (a *ambiguity) latest() []*call { return a.answered[max(0, len(a.answered)-maxGuesses):] }
 
-func (t *ambiguity) hold(c *call) {
-	g := summarise(&c.Response)
-	if t.first == (summary{}) {
-		t.first = g
+func (a *ambiguity) hold(c *call) {
+	s := summarise(&c.Response)
+	if a.first == (summary{}) {
+		a.first = s
 	}
-	t.differs = t.differs || g != t.first
-	c.ambiguity, t.answered = t, append(t.answered, c)
-	t.bytes += len(c.Response.Body.Text) + size(c.Exchange)
+	a.differs = a.differs || s != a.first
+	c.ambiguity, a.answered = a, append(a.answered, c)
+	a.bytes += len(c.Response.Body.Text) + size(c.Exchange)
 }
 
 // settle hands on a call that waits no longer, or holds it back with its ambiguity.
 func (p *pairer) settle(c *call) {
-	t := c.ambiguity
-	if t == nil {
+	a := c.ambiguity
+	if a == nil {
 		p.emit(c)
 		return
 	}
-	t.hold(c)
-	p.leave(t, c)
+	a.hold(c)
+	p.leave(a, c)
 }
 
 // resolve frees a call whose response fits no other.
 func (p *pairer) resolve(c *call) {
-	if t := c.ambiguity; t != nil {
+	if a := c.ambiguity; a != nil {
 		c.ambiguity = nil
-		p.leave(t, c)
+		p.leave(a, c)
 	}
 }
 
 // leave hands on an ambiguity's exchanges when the last call stops waiting.
-func (p *pairer) leave(t *ambiguity, c *call) {
-	t.waiting = slices.DeleteFunc(t.waiting, func(other *call) bool { return other == c })
-	if len(t.waiting) > 0 && len(t.answered) < maxHeld && t.bytes < maxHeldBytes {
+func (p *pairer) leave(a *ambiguity, c *call) {
+	a.waiting = slices.DeleteFunc(a.waiting, func(other *call) bool { return other == c })
+	if len(a.waiting) > 0 && len(a.answered) < maxHeld && a.bytes < maxHeldBytes {
 		return
 	}
-	for _, c := range t.answered {
-		c.Uncertain = c.Uncertain || t.differs && c.Response.Status != 0
+	for _, c := range a.answered {
+		c.Uncertain = c.Uncertain || a.differs && c.Response.Status != 0
 		p.emit(c)
 	}
-	t.answered, t.bytes = nil, 0
+	a.answered, a.bytes = nil, 0
 }
 
 // A summary is what an answer says, apart from ids and times.
@@ -98,11 +98,12 @@ type summary struct {
 }
 
 func summarise(response *trace.Response) summary {
-	g := summary{status: response.Status, words: 1}
+	s := summary{status: response.Status, words: 1}
 	for _, c := range []byte(response.Body.Text) {
-		if c |= 0x20; 'f' < c && c <= 'z' { // no hexadecimal digit
-			g.words = 31*g.words + uint32(c)
+		c |= 0x20
+		if 'f' < c && c <= 'z' { // no hexadecimal digit
+			s.words = 31*s.words + uint32(c)
 		}
 	}
-	return g
+	return s
 }

@@ -84,7 +84,8 @@ func wholeJSON(text string) (string, bool) {
 	if gjson.Valid(text) {
 		return text, true
 	}
-	if first, err := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue(); err == nil {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if first, err := decoder.ReadValue(); err == nil {
 		return string(first), true
 	}
 	return text, false

@@ -29,7 +29,8 @@ func (p *pairer) choose(m *message) (likeliest *call, rivals []*call) {
 			fits = append(fits, c)
 		}
 	}
-	if p.candidates = fits; len(fits) == 0 {
+	p.candidates = fits
+	if len(fits) == 0 {
 		return nil, nil
 	}
 	// An earlier response may have gone to the wrong request, which then still waits for this one.
@@ -46,7 +47,8 @@ func (p *pairer) choose(m *message) (likeliest *call, rivals []*call) {
 		return fits[0], nil
 	}
 	fits = weigh(fits, m)
-	if likeliest = fits[0]; likeliest.Response.Status != 0 {
+	likeliest = fits[0]
+	if likeliest.Response.Status != 0 {
 		return likeliest.ambiguity.waiting[0], fits
 	}
 	// Of equal requests the latest is taken, so that one which failed unseen does not shift the rest.
@@ -61,10 +63,18 @@ func (p *pairer) choose(m *message) (likeliest *call, rivals []*call) {
 
 // mayGet applies what the log states outright.
 func (c *call) mayGet(m *message) bool {
-	said := &m.request
-	return (c.format == m.format || c.format == nil || m.format == nil) && c.ID <= m.lastID && (c.format == nil || c.key == m.key && c.Operation == m.operation) && c.Failure == trace.NoFailure &&
-		(said.Method == "" || said.Method == c.Request.Method) &&
-		(said.URL == "" || m.key != "" || c.hasURL(said.URL))
+	switch said := &m.request; {
+	case c.ID > m.lastID || c.Failure != trace.NoFailure:
+		return false
+	case c.format != nil && m.format != nil && c.format != m.format:
+		return false
+	case c.format != nil && (c.key != m.key || c.Operation != m.operation):
+		return false
+	case said.Method != "" && said.Method != c.Request.Method:
+		return false
+	default:
+		return said.URL == "" || m.key != "" || c.hasURL(said.URL)
+	}
 }
 
 // weigh applies the evidence, the strongest first. Each piece counts only if some request fits it.
@@ -194,7 +204,8 @@ func containsWord(text, id string) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i; !inName(from-1) && !inName(from+len(id)) {
+		from += i
+		if !inName(from-1) && !inName(from+len(id)) {
 			return true
 		}
 	}

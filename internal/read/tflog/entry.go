@@ -143,7 +143,8 @@ func (r *reader) take(u *unit, s *source, e entry) {
 	piece := e.relayed && minPiece <= len(e.text) && len(e.text) <= maxPiece
 	if len(s.split) > 0 && e.relayed {
 		if _, tagged := cutTags(e.text); !tagged && len(s.split) < maxLine {
-			if s.split = append(s.split, e.text...); !piece {
+			s.split = append(s.split, e.text...)
+			if !piece {
 				r.endSplit(s)
 			}
 			return

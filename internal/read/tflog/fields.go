@@ -34,7 +34,8 @@ type fieldsEntry struct {
 
 func (f *fieldsEntry) begin(format *fieldsFormat, kind entryKind, m message) {
 	m.format, m.isResponse = format.LogFormat, kind == responseEntry
-	*f = fieldsEntry{open: true, format: format, kind: kind, message: m, long: reuse(f.long), header: f.header[:0], body: cloud.LoggedBody{Size: unknownSize}}
+	*f = fieldsEntry{open: true, format: format, kind: kind, message: m, long: reuse(f.long), header: f.header[:0]}
+	f.body.Size = unknownSize
 }
 
 // continuesFields does not count on the indentation, which a web page loses.
@@ -84,7 +85,8 @@ func (r *reader) addFields(s *source, text []byte) {
 		if key.field != cloud.FieldIgnored && n > 0 {
 			f.set(key, textValue(r.texts.keep(rest[:n])))
 		}
-		if text, last = rest[n:], string(name) == "timestamp"; last && len(text) == 0 {
+		text, last = rest[n:], string(name) == "timestamp"
+		if last && len(text) == 0 {
 			r.closeFields(s)
 		}
 	}
@@ -142,7 +144,8 @@ func quotedLen(text []byte) int {
 // textValue reads a value that is bare, quoted, or a list of which the first item is enough.
 func textValue(value string) string {
 	if list, ok := strings.CutPrefix(value, "["); ok {
-		if value, _, _ = strings.Cut(strings.TrimSuffix(list, "]"), ", "); strings.HasPrefix(list, `"`) {
+		value, _, _ = strings.Cut(strings.TrimSuffix(list, "]"), ", ")
+		if strings.HasPrefix(list, `"`) {
 			value, _ = strconv.QuotedPrefix(list)
 		}
 	}

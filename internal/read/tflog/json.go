@@ -30,7 +30,8 @@ func parseJSONEntry(line []byte) jsonEntry {
 		case "@module":
 			e.module = unquoteJSON(value)
 		case "@timestamp":
-			if e.stamp = unquoteJSON(value); e.message != nil {
+			e.stamp = unquoteJSON(value)
+			if e.message != nil {
 				return e // keys are sorted
 			}
 		}
@@ -50,7 +51,8 @@ func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
 			}
 			name := rest[1 : n-1]
 			rest = trimIndent(rest[n+1:])
-			if n = valueLen(rest, ",}"); n == 0 || !yield(name, rest[:n]) {
+			n = valueLen(rest, ",}")
+			if n == 0 || !yield(name, rest[:n]) {
 				return
 			}
 			rest = rest[n:]

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -46,10 +45,14 @@ func (o *orphans) announce(method, url string) {
 // addOrphan keeps a response whose request is not in the log, if enough of that can be told.
 func (p *pairer) addOrphan(m *message) {
 	// A log that begins with a call of a provider's start has lost no delete.
-	if p.tally.orphans++; m.format == nil || m.format.StartUp == nil || !m.format.StartUp(m.request.URL, m.operation) {
+	p.tally.orphans++
+	if m.format == nil || m.format.StartUp == nil || !m.format.StartUp(m.request.URL, m.operation) {
 		p.tally.lastOrphan = m.at
 	}
-	e := &trace.Exchange{Start: m.at.Add(-1), End: m.at, Request: m.request, Response: m.response, Operation: m.operation, ResourceType: m.resourceType, Uncertain: m.doubtful}
+	e := &trace.Exchange{
+		Start: m.at.Add(-1), End: m.at, Request: m.request, Response: m.response,
+		Operation: m.operation, ResourceType: m.resourceType, Uncertain: m.doubtful,
+	}
 	if !m.sent.IsZero() && isReal(m.at) && m.sent.Before(m.at) {
 		e.Start = m.sent
 	}
@@ -76,11 +79,6 @@ func (p *pairer) inferRequest(e *trace.Exchange) bool {
 	e.Uncertain = true
 	switch status, body := e.Response.Status, e.Response.Body; {
 	case e.Request.URL == "":
-		for _, c := range all.Clouds {
-			if c.Logs.RequestOf != nil && e.Request.URL == "" {
-				e.Request, _ = c.Logs.RequestOf(&e.Response)
-			}
-		}
 	case status == http.StatusNotFound, status == http.StatusOK && body.Text != "":
 		e.Request.Method = http.MethodGet
 	case status >= 400 && strings.Contains(strings.ToLower(body.Text), "delet"):

@@ -66,7 +66,8 @@ func (p *pairer) nextID() int {
 }
 
 func (p *pairer) add(m *message) {
-	if p.lastAt = m.at; m.isResponse {
+	p.lastAt = m.at
+	if m.isResponse {
 		p.answer(m)
 		return
 	}
@@ -108,7 +109,8 @@ func (p *pairer) answer(m *message) {
 	if !strings.Contains(c.Request.URL, "://") && m.request.URL != "" {
 		c.Request.URL = m.request.URL // an excerpt with no Host line
 	}
-	if c.Response, c.Uncertain = m.response, m.doubtful; c.Request.Method == http.MethodHead {
+	c.Response, c.Uncertain = m.response, m.doubtful
+	if c.Request.Method == http.MethodHead {
 		c.Response.Body = trace.Body{}
 	}
 	c.Failure, c.Error = trace.NoFailure, ""
@@ -203,7 +205,8 @@ func (c *call) fail(reason string, at time.Time) {
 
 // endAt also corrects the start of a retry that did not wait for as long as it announced.
 func (c *call) endAt(at time.Time) {
-	if c.End = at; !c.Start.Before(at) {
+	c.End = at
+	if !c.Start.Before(at) {
 		c.Start = c.logged
 	}
 }

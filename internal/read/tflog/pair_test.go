@@ -85,7 +85,8 @@ func TestWrongPairsAreMarked(t *testing.T) {
 		exchanges, _ := scan(t, log.String())
 		for _, e := range exchanges {
 			if !e.Uncertain {
-				if certain++; e.Response.Status != truth[e.Request.URL] {
+				certain++
+				if e.Response.Status != truth[e.Request.URL] {
 					t.Fatalf("%s got %d for certain in\n%s", e.Request.URL, e.Response.Status, &log)
 				}
 			}

@@ -44,7 +44,8 @@ func (r *reader) readBare(s *source, line logline.Line) {
 		r.addFields(s, line.Text)
 		return
 	case u.inError:
-		if u.inError = r.console.LoggedMore(line.Text); u.inError {
+		u.inError = r.console.LoggedMore(line.Text)
+		if u.inError {
 			return
 		}
 	case hasPrefix(line.Text, "  ") && !s.dump.isOpen() && r.started:
@@ -153,7 +154,8 @@ func (r *reader) readStatement(s *source, stamp []byte, format *cloud.LogFormat,
 		if statement.Elapsed > 0 {
 			m.sent = m.at.Add(-statement.Elapsed)
 		}
-		if s.dump.begin(m); statement.Kind == cloud.LogBody {
+		s.dump.begin(m)
+		if statement.Kind == cloud.LogBody {
 			s.dump.state, s.dump.onlyBody = inBody, true
 			s.dump.addBody(statement.Rest)
 		} else {
@@ -171,7 +173,8 @@ func (r *reader) readStatement(s *source, stamp []byte, format *cloud.LogFormat,
 }
 
 func (r *reader) addExchange(e *trace.Exchange, stamp []byte) {
-	if r.started = true; e == nil {
+	r.started = true
+	if e == nil {
 		r.tally.leaveOut()
 		return
 	}
@@ -183,7 +186,8 @@ func (r *reader) addExchange(e *trace.Exchange, stamp []byte) {
 		return newBody(body.Text, size)
 	}
 	e.Start, e.End = r.clock.tick(stamp), r.clock.tick(stamp)
-	if e.Request.Body = judge(e.Request.Header, e.Request.Body); isStatus(e.Response.Status) {
+	e.Request.Body = judge(e.Request.Header, e.Request.Body)
+	if isStatus(e.Response.Status) {
 		e.Response.Body = judge(e.Response.Header, e.Response.Body)
 	} else {
 		e.Response = trace.Response{}

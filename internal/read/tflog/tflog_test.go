@@ -69,7 +69,8 @@ func relay(provider, text string) string {
 		for {
 			piece := line[:min(len(line), 65536)]
 			log.WriteString("2024-05-06T07:08:09.123Z [DEBUG] provider.terraform-provider-" + provider + ": " + piece + "\n")
-			if line = line[len(piece):]; len(piece) < 65536 {
+			line = line[len(piece):]
+			if len(piece) < 65536 {
 				break
 			}
 		}
