@@ -72,7 +72,8 @@ func (r *messageReader) readHead(valid func(line [3]string) bool) (head messageH
 			return head, err
 		}
 	}
-	if head.line = splitFirstLine(first); !valid(head.line) {
+	head.line = splitFirstLine(first)
+	if !valid(head.line) {
 		return head, errNotHTTP
 	}
 	r.lines = r.lines[:0]
@@ -81,7 +82,8 @@ func (r *messageReader) readHead(valid func(line [3]string) bool) (head messageH
 		return head, err
 	}
 	head.header, head.length = parseFields(string(r.lines), count), unstated
-	return head, head.takeFraming()
+	err = head.takeFraming()
+	return head, err
 }
 
 func splitFirstLine(line []byte) (parts [3]string) {

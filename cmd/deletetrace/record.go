@@ -67,7 +67,10 @@ Only cloud API hosts are decrypted. Secrets are removed before anything is writt
 
 // newStandbyCommand is the second process of a recording. See package standby.
 func newStandbyCommand() *cobra.Command {
-	return &cobra.Command{Use: standby.Argument, Hidden: true, RunE: func(*cobra.Command, []string) error { return standby.Serve(child.Pump) }}
+	return &cobra.Command{
+		Use: standby.Argument, Hidden: true,
+		RunE: func(*cobra.Command, []string) error { return standby.Serve(child.Pump) },
+	}
 }
 
 func addRecordingFlag(cmd *cobra.Command, path *string) {

@@ -67,16 +67,19 @@ func (p *Prober) progressOf(result *verdict.Result, s *verdict.Sequence) (at pro
 		case step.Role == verdict.RoleCreate && answered:
 			return progress{}
 		case step.Role == verdict.RolePoll:
-			if at.polledAt = end; !call.Probe {
+			at.polledAt = end
+			if !call.Probe {
 				at.clientPolledAt = end
 			}
 		case (step.Role == verdict.RoleRead || step.Role == verdict.RoleList) && answered:
-			if at.readAt = start; !call.Probe {
+			at.readAt = start
+			if !call.Probe {
 				at.clientReadAt = start
 			}
 		}
 		if kept := p.traffic.exchanges[call.ID]; kept != nil {
-			if at.retryAt = later(at.retryAt, kept.retryAt); kept.links != nil {
+			at.retryAt = later(at.retryAt, kept.retryAt)
+			if kept.links != nil {
 				at.links = append(at.links[:min(len(at.links), 1)], kept.links) // the delete's, and the newest
 			}
 		}
@@ -112,7 +115,8 @@ func (p *Prober) planConfirmation(result *verdict.Result, s *verdict.Sequence) *
 		c.findOperation(del.request)
 	}
 	if c.poll != nil {
-		if c.own = p.taskFor(s, taskID{"operation of " + s.Target.Key, c.deleteID}); !c.own.abandoned {
+		c.own = p.taskFor(s, taskID{resource: s.Target.Key, deleteID: c.deleteID, operation: true})
+		if !c.own.abandoned {
 			return c
 		}
 		c.poll = nil // Its resource may still be readable.
@@ -120,7 +124,7 @@ func (p *Prober) planConfirmation(result *verdict.Result, s *verdict.Sequence) *
 	if needsNoRead {
 		return nil
 	}
-	c.own = p.taskFor(s, taskID{s.Target.Key, c.deleteID})
+	c.own = p.taskFor(s, taskID{resource: s.Target.Key, deleteID: c.deleteID})
 	return c
 }
 
@@ -136,7 +140,8 @@ func (c *confirmation) findOperation(del *request) {
 				c.foreign = c.poll == nil && c.clientPolledAt.IsZero() && del.get("") != nil
 				continue
 			}
-			if c.foreign = false; !strings.EqualFold(poll.path(), del.path()) { // A link to the resource itself is only a read.
+			c.foreign = false
+			if !strings.EqualFold(poll.path(), del.path()) { // A link to the resource itself is only a read.
 				c.poll, c.byStatus = poll, link.ByStatus
 			}
 			break

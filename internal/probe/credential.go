@@ -2,6 +2,7 @@ package probe
 
 import (
 	"encoding/base64"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +18,11 @@ type credential struct {
 	sentAt time.Time
 }
 
-type holder struct{ origin, identity string }
+type credentialKey struct{ origin, identity string }
 
-// A keyring follows tokens as the client renews them. Two providers can use one host as different
+// credentials follows tokens as the client renews them. Two providers can use one host as different
 // identities, and a probe must not borrow the other's.
-type keyring map[holder]*credential
+type credentials map[credentialKey]*credential
 
 func isCredential(field trace.Field) bool {
 	return slices.ContainsFunc([]string{"Authorization", "X-Ms-Authorization-Auxiliary", "X-Auth-Refresh-Token"},
@@ -30,19 +31,19 @@ func isCredential(field trace.Field) bool {
 
 // learn returns nil unless the request has a token that says whose it is. No other kind is ever exchanged
 // for a newer one.
-func (k keyring) learn(x *trace.Exchange) *credential {
+func (k credentials) learn(x *trace.Exchange) *credential {
 	identity := identityOf(x.Request.Header.Get("Authorization"))
 	if identity == "" {
 		return nil
 	}
 	scheme, _, _ := strings.Cut(x.Request.URL, ":")
-	who := holder{scheme + "://" + x.Request.Host(), identity}
+	who := credentialKey{scheme + "://" + x.Request.Host(), identity}
 	c := k[who]
 	if c == nil {
 		c = new(credential)
 		k[who] = c
 	}
-	if c.header == nil || !x.Start.Before(c.sentAt) && x.Response.Status != 401 {
+	if c.header == nil || !x.Start.Before(c.sentAt) && x.Response.Status != http.StatusUnauthorized {
 		c.sentAt = x.Start
 		c.header = slices.DeleteFunc(slices.Clone(x.Request.Header), func(field trace.Field) bool { return !isCredential(field) })
 	}

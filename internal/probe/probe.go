@@ -21,8 +21,8 @@ const (
 
 	tick        = 100 * time.Millisecond
 	maxInFlight = 4
-	// While the client runs, restFactor keeps the asking for verdicts to a twentieth of the time.
-	restFactor = 20
+	// While the client runs, pauseFactor keeps the asking for verdicts to a twentieth of the time.
+	pauseFactor = 20
 	// lastVerdict is how long Close waits for the one that says what was left open.
 	lastVerdict = 2 * time.Second
 )
@@ -59,8 +59,8 @@ type Prober struct {
 	running int
 	// changes counts what could alter the verdict, and judged those that it has taken in.
 	changes, judged int
-	judgedAt        time.Time
-	rest            time.Duration
+	// nextVerdict is the earliest time to ask for another while the client runs.
+	nextVerdict time.Time
 	// deadline is zero until the client has exited.
 	deadline time.Time
 }
@@ -123,7 +123,7 @@ func start(options Options, fromFile bool) *Prober {
 
 // Observe takes one of the client's exchanges, raw, after it was recorded. It never waits for the network.
 func (p *Prober) Observe(x *trace.Exchange) {
-	defer p.survive()
+	defer p.recoverFault()
 	call := all.Translate(x)
 	if observe := p.clouds[call.API.Cloud].Observe; observe != nil {
 		observe(x, &call)
@@ -144,8 +144,8 @@ func (p *Prober) Changed() {
 	p.changes++
 }
 
-// survive keeps a fault in probing from ending the process, and the destroy with it.
-func (p *Prober) survive() {
+// recoverFault keeps a fault in probing from ending the process, and the destroy with it.
+func (p *Prober) recoverFault() {
 	if recover() != nil {
 		p.skip(errOwnFault, "some resources")
 	}
@@ -167,9 +167,12 @@ func (p *Prober) Wait(ctx context.Context, progress func(open int, left time.Dur
 	p.deadline = deadline
 	p.changes++ // the client's last words
 	p.mu.Unlock()
-	for open, current := p.open(); (open > 0 || !current) && ctx.Err() == nil; open, current = p.open() {
+	for ctx.Err() == nil {
+		open, current := p.open()
 		if open > 0 {
 			progress(open, time.Until(deadline))
+		} else if current {
+			return
 		}
 		select {
 		case <-ctx.Done():
@@ -183,8 +186,8 @@ func (p *Prober) open() (count int, current bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, j := range p.jobs {
-		t := j.task()
-		if next := j.turn(true); t.running || next.awaited && !t.abandoned && p.pace.earliest(t.host, next.due).Before(p.deadline) {
+		t, next := j.task(), j.turn(true)
+		if t.running || next.awaited && !t.abandoned && p.pace.earliest(t.host, next.due).Before(p.deadline) {
 			count++
 		}
 	}
@@ -197,7 +200,7 @@ func (p *Prober) Close() {
 	p.workers.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), lastVerdict)
 	defer cancel()
-	p.rest = 0
+	p.nextVerdict = time.Time{}
 	p.refresh(ctx)
 
 	p.mu.Lock()

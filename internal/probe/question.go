@@ -58,10 +58,13 @@ func (p *Prober) planQuestion(result *verdict.Result, s *verdict.Sequence, subje
 		}
 		return nil
 	}
-	id := taskID{resource: cmp.Or(s.Target.Key, s.Client.Unit+" "+s.Address), accepted: -int32(stage)}
+	id := taskID{resource: cmp.Or(s.Target.Key, s.Client.Unit+" "+s.Address), stage: stage}
 	q := &question{
-		Question: cloud.Question{Stage: stage, Target: s.Target.Subject, Problem: s.Problem, Run: &result.Run, RanIn: p.options.RanIn, FromFile: p.fromFile},
-		own:      p.taskFor(s, id), subjects: subjects,
+		Question: cloud.Question{
+			Stage: stage, Target: s.Target.Subject, Problem: s.Problem,
+			Run: &result.Run, RanIn: p.options.RanIn, FromFile: p.fromFile,
+		},
+		own: p.taskFor(s, id), subjects: subjects,
 	}
 	if q.Target.API.Cloud == "" {
 		q.Target.API = s.API
@@ -74,7 +77,8 @@ func (p *Prober) planQuestion(result *verdict.Result, s *verdict.Sequence, subje
 			}
 		}
 	}
-	if q.source = cmp.Or(q.source, p.traffic.readOf(nil, s.Target)); q.source != nil {
+	q.source = cmp.Or(q.source, p.traffic.readOf(nil, s.Target))
+	if q.source != nil {
 		q.Request = &q.source.Request
 	}
 	q.FromText = q.triedAt.IsZero()

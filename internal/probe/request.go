@@ -79,7 +79,8 @@ func (r *request) get(link string) *request {
 		return nil
 	}
 	target.Host = base.Host
-	return &request{Request: trace.Request{Method: http.MethodGet, URL: target.String(), Header: r.Header}, cloud: r.cloud, credential: r.credential}
+	read := trace.Request{Method: http.MethodGet, URL: target.String(), Header: r.Header}
+	return &request{Request: read, cloud: r.cloud, credential: r.credential}
 }
 
 // check lets through only what the request's cloud knows to be a harmless read.

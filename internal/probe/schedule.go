@@ -11,10 +11,10 @@ import (
 
 // refresh replaces the jobs with those of a new verdict, if one is due.
 func (p *Prober) refresh(ctx context.Context) {
-	defer p.survive()
+	defer p.recoverFault()
 	p.mu.Lock()
 	began, changes := time.Now(), p.changes
-	due := changes != p.judged && (began.Sub(p.judgedAt) >= p.rest || !p.deadline.IsZero())
+	due := changes != p.judged && (!began.Before(p.nextVerdict) || !p.deadline.IsZero())
 	p.mu.Unlock()
 	if !due {
 		return
@@ -26,13 +26,13 @@ func (p *Prober) refresh(ctx context.Context) {
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.jobs, p.judged, p.judgedAt = nil, changes, began
+	p.jobs, p.judged = nil, changes
 	if result == nil {
 		p.notes.skip(errNoVerdict, "some deletes")
 	} else {
 		p.plan(result)
 	}
-	p.rest = restFactor * time.Since(began)
+	p.nextVerdict = began.Add(pauseFactor * time.Since(began))
 }
 
 func (p *Prober) plan(result *verdict.Result) {
@@ -58,7 +58,7 @@ func (p *Prober) plan(result *verdict.Result) {
 // startNext starts the most pressing job whose turn has come: an urgent one, and of those the one that has
 // gone longest without, so that none starves.
 func (p *Prober) startNext(ctx context.Context) {
-	defer p.survive()
+	defer p.recoverFault()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now, exited := time.Now(), !p.deadline.IsZero()
@@ -100,7 +100,7 @@ func (p *Prober) run(ctx context.Context, j job) {
 			t.began, t.last, t.retry = began, time.Now(), s.retry
 		}
 	}()
-	defer p.survive()
+	defer p.recoverFault()
 	defer s.record()
 	j.run(ctx, s)
 }

@@ -44,7 +44,13 @@ func (s *sender) record() {
 
 // isAnswered reports whether a read found out anything.
 func isAnswered(status int, call cloud.Call) bool {
-	return status/100 == 2 || status == http.StatusNotFound || slices.ContainsFunc(call.Events, func(e cloud.Event) bool { return e.Answer == cloud.NotFound })
+	return status/100 == 2 || status == http.StatusNotFound ||
+		slices.ContainsFunc(call.Events, func(e cloud.Event) bool { return e.Answer == cloud.NotFound })
+}
+
+// isDenied leaves out a 401, which a newer token can cure.
+func isDenied(status int, call cloud.Call) bool {
+	return status == http.StatusForbidden || status != http.StatusUnauthorized && hasCause(call, cloud.Denied, cloud.Policy)
 }
 
 // showsAbsence reports whether a read found that the one thing it asked for is gone.
@@ -63,7 +69,8 @@ func (s *sender) send(r *request, usable func(status int, call cloud.Call) bool)
 		s.skip(why, s.name)
 		return nil, why
 	}
-	if s.task.sent++; s.task.sent > maxReadsPerTask {
+	s.task.sent++
+	if s.task.sent > maxReadsPerTask {
 		s.over = true
 		return giveUp(errTooManyReads)
 	}
@@ -77,7 +84,8 @@ func (s *sender) send(r *request, usable func(status int, call cloud.Call) bool)
 		return giveUp(err)
 	}
 	if r.own == nil || r.own.Keep == nil || r.own.Keep(x) {
-		if s.unrecorded = append(s.unrecorded, x); time.Since(s.unrecorded[0].End) > recordWithin {
+		s.unrecorded = append(s.unrecorded, x)
+		if time.Since(s.unrecorded[0].End) > recordWithin {
 			s.record()
 		}
 	}
@@ -90,16 +98,18 @@ func (s *sender) send(r *request, usable func(status int, call cloud.Call) bool)
 	switch status := x.Response.Status; {
 	case throttled:
 	case usable(status, call):
-		if history.failures = 0; showsAbsence(call) {
+		history.failures = 0
+		if showsAbsence(call) {
 			history.absent = x
 		}
 		return x, nil
-	case status != http.StatusUnauthorized && (status == http.StatusForbidden || hasCause(call, cloud.Denied, cloud.Policy)): // A newer token can cure a 401.
+	case isDenied(status, call):
 		return giveUp(errDenied)
 	case s.fromFile:
 		return giveUp(errNoAnswer)
 	default:
-		if history.failures++; history.failures == maxFailures {
+		history.failures++
+		if history.failures == maxFailures {
 			return giveUp(errUnanswered)
 		}
 	}
@@ -108,10 +118,8 @@ func (s *sender) send(r *request, usable func(status int, call cloud.Call) bool)
 }
 
 func (s *sender) historyOf(r *request) *readHistory {
-	if s.task.reads == nil {
-		s.task.reads = map[string]*readHistory{}
-	}
-	id := r.Method + " " + r.URL + " " + r.Body.Text + " " + all.Translate(&trace.Exchange{Request: r.Request}).Operation // which a header can name
+	operation := all.Translate(&trace.Exchange{Request: r.Request}).Operation // which a header can name
+	id := r.Method + " " + r.URL + " " + r.Body.Text + " " + operation
 	if s.task.reads[id] == nil {
 		s.task.reads[id] = new(readHistory)
 	}
@@ -149,11 +157,7 @@ func (s *sender) exchange(r *request) (*trace.Exchange, error) {
 	outgoing, err := r.outgoing(ctx)
 	s.mu.Unlock()
 	if err == nil && r.hasStaleSignature() {
-		if err = errStaleSignature; s.clouds[r.cloud].Sign != nil {
-			signer := sender{Prober: s.Prober, ctx: s.ctx, task: s.task, name: s.name, cloud: r.cloud}
-			defer signer.record()
-			err = s.clouds[r.cloud].Sign(ctx, outgoing, r.Body.Text, &signer)
-		}
+		err = s.signAgain(ctx, r, outgoing)
 	}
 	if err != nil {
 		return nil, err
@@ -175,4 +179,15 @@ func (s *sender) exchange(r *request) (*trace.Exchange, error) {
 	}
 	x.End = time.Now()
 	return x, nil
+}
+
+func (s *sender) signAgain(ctx context.Context, r *request, outgoing *http.Request) error {
+	sign := s.clouds[r.cloud].Sign
+	if sign == nil {
+		return errStaleSignature
+	}
+	// The reads that signing takes must not count as the job's own failures.
+	signer := sender{Prober: s.Prober, ctx: s.ctx, task: s.task, name: s.name, cloud: r.cloud}
+	defer signer.record()
+	return sign(ctx, outgoing, r.Body.Text, &signer)
 }

@@ -1,9 +1,11 @@
 package probe
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -15,8 +17,11 @@ const (
 // A taskID is the same for a job in one verdict and the next.
 type taskID struct {
 	resource string
-	// accepted is the exchange of the delete that is being confirmed, and 0 for a question.
-	accepted int32
+	// stage is a question's.
+	stage cloud.Stage
+	// deleteID is the exchange of the delete that a confirmation follows, and operation is set while it polls.
+	deleteID  int32
+	operation bool
 }
 
 // A task is what has been done for a job so far.
@@ -47,10 +52,7 @@ type readHistory struct {
 func (p *Prober) taskFor(s *verdict.Sequence, id taskID) *task {
 	t := p.tasks[id]
 	if t == nil {
-		t = &task{name: s.Short, created: time.Now()}
-		if t.name == "" {
-			t.name = s.Address
-		}
+		t = &task{name: cmp.Or(s.Short, s.Address), created: time.Now(), reads: map[string]*readHistory{}}
 		p.tasks[id] = t
 	}
 	return t

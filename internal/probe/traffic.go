@@ -16,9 +16,9 @@ const maxKept = 100_000
 // traffic holds what a verdict lacks, because it must never be stored: credentials, and requests and links
 // as they were sent.
 type traffic struct {
-	keyring   keyring
-	reads     map[string]lastRead // by key and alias
-	exchanges map[int32]*kept
+	credentials credentials
+	reads       map[string]lastRead // by key and alias
+	exchanges   map[int32]*kept
 }
 
 // A lastRead is the client's last read of a resource, or else a listing that held it.
@@ -37,12 +37,12 @@ type kept struct {
 }
 
 func newTraffic() traffic {
-	return traffic{keyring: keyring{}, reads: map[string]lastRead{}, exchanges: map[int32]*kept{}}
+	return traffic{credentials: credentials{}, reads: map[string]lastRead{}, exchanges: map[int32]*kept{}}
 }
 
 // observe takes one of the client's exchanges, and reports whether there was room for it.
 func (t *traffic) observe(x *trace.Exchange, call *cloud.Call) bool {
-	credential := t.keyring.learn(x)
+	credential := t.credentials.learn(x)
 	if len(call.Events) == 0 {
 		return true
 	}
@@ -57,10 +57,10 @@ func (t *traffic) observe(x *trace.Exchange, call *cloud.Call) bool {
 			t.rememberRead(r, e)
 		}
 	}
-	if matters && len(t.exchanges) >= maxKept {
-		return false
-	}
 	if matters {
+		if len(t.exchanges) >= maxKept {
+			return false
+		}
 		k := &kept{request: r}
 		if len(call.Events) == 1 {
 			k.keys = cloneKeys(&call.Events[0].Resource)
@@ -78,9 +78,10 @@ func (t *traffic) observeAnswer(x *trace.Exchange, call *cloud.Call) {
 		return
 	}
 	k, links, wait := t.exchanges[int32(x.ID)], call.Events[at].Links, retryAfter(x)
-	if k == nil && (links == nil && wait == 0 || len(t.exchanges) >= maxKept/2) {
-		return
-	} else if k == nil {
+	if k == nil {
+		if links == nil && wait == 0 || len(t.exchanges) >= maxKept/2 {
+			return
+		}
 		k = new(kept)
 		t.exchanges[int32(x.ID)] = k
 	}
@@ -97,7 +98,10 @@ func (t *traffic) rememberRead(r *request, e *cloud.Event) {
 		room /= 2
 	}
 	for _, key := range cloneKeys(&e.Resource) {
-		if last, known := t.reads[key]; known && (!listed || last.byListing) || !known && key != "" && len(t.reads) < room {
+		last, known := t.reads[key]
+		replaces := known && (!listed || last.byListing)
+		fits := !known && key != "" && len(t.reads) < room
+		if replaces || fits {
 			t.reads[key] = lastRead{r, listed}
 		}
 	}

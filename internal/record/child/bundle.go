@@ -28,7 +28,7 @@ const (
 func WriteBundle(dir string, ca *x509.Certificate) (string, error) {
 	var bundle bytes.Buffer
 	seen := map[string]bool{}
-	for _, der := range append(append(systemRoots(), userRoots("SSL_CERT_DIR")...), ca.Raw) {
+	for _, der := range slices.Concat(systemRoots(), userRoots("SSL_CERT_DIR"), [][]byte{ca.Raw}) {
 		if !seen[string(der)] {
 			seen[string(der)] = true
 			_ = pem.Encode(&bundle, &pem.Block{Type: "CERTIFICATE", Bytes: der}) // a buffer takes every write

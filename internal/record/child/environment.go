@@ -41,7 +41,8 @@ type Scope interface {
 func Variables(proxyURL, bundle string, scope Scope) []Variable {
 	direct := slices.DeleteFunc(slices.Clone(neverProxied), scope.Decrypts)
 	for entry := range strings.SplitSeq(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")), ",") {
-		if entry = strings.TrimSpace(entry); entry != "" && !scope.CanHide(entry) && !slices.Contains(direct, entry) {
+		entry = strings.TrimSpace(entry)
+		if entry != "" && !scope.CanHide(entry) && !slices.Contains(direct, entry) {
 			direct = append(direct, entry)
 		}
 	}

@@ -56,7 +56,8 @@ func (a *alerts) saysMore(key alertKey, f verdict.Finding) bool {
 		more = a.isNew(key) || more
 	}
 	for _, action := range f.Actions {
-		if key.fact = action.Command; action.Kind == advice.Fix {
+		if action.Kind == advice.Fix {
+			key.fact = action.Command
 			more = a.isNew(key) || more
 		}
 	}

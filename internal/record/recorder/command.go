@@ -61,7 +61,8 @@ func lockedProviders(args []string) (versions []trace.Version) {
 	for line := range strings.Lines(string(lock)) {
 		keyword, rest, _ := strings.Cut(line, `"`)
 		value, _, _ := strings.Cut(rest, `"`)
-		switch keyword = strings.Trim(keyword, " \t="); {
+		keyword = strings.Trim(keyword, " \t=")
+		switch {
 		case keyword == "provider":
 			product = ""
 			c, provider := all.OfType(value[strings.LastIndexByte(value, '/')+1:])

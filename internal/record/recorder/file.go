@@ -31,10 +31,12 @@ func createRecording(path string, options store.Options) (string, *store.Writer,
 
 func createIn(dir string, options store.Options) (string, *store.Writer, error) {
 	stem := filepath.Join(dir, time.Now().Format("deletetrace-20060102-150405"))
-	for n, path := 2, stem+".dtrace"; ; n, path = n+1, fmt.Sprintf("%s-%d.dtrace", stem, n) {
+	path := stem + ".dtrace"
+	for n := 2; ; n++ {
 		if w, err := store.Create(path, options); !errors.Is(err, fs.ErrExist) {
 			return path, w, err
 		}
+		path = fmt.Sprintf("%s-%d.dtrace", stem, n)
 	}
 }
 

@@ -29,26 +29,29 @@ func (h *hostLog) add(n proxy.Notice) (warning string) {
 	if h.byKind == nil {
 		h.byKind = map[proxy.NoticeKind][]string{}
 	}
-	if h.byKind[n.Kind] = append(h.byKind[n.Kind], n.Host); len(h.byKind[n.Kind]) > 1 {
+	h.byKind[n.Kind] = append(h.byKind[n.Kind], n.Host)
+	if len(h.byKind[n.Kind]) > 1 {
 		return ""
 	}
 	switch n.Kind {
 	case proxy.Rejected:
-		warning = fmt.Sprintf("a client rejected our certificate for %s, so that host now passes unrecorded. %s", n.Host, trustAdvice(runtime.GOOS))
+		warning = fmt.Sprintf("a client rejected our certificate for %s, so that host now passes unrecorded. %s", n.Host, trustAdvice())
 	case proxy.PrivateCA:
-		warning = fmt.Sprintf("%s passes unrecorded, as its certificate does not verify: %v. If your network inspects TLS, name its CA in SSL_CERT_FILE", n.Host, n.Err)
+		warning = fmt.Sprintf("%s passes unrecorded, as its certificate does not verify: %v. %s", n.Host, n.Err, inspectionAdvice)
 	case proxy.WantsCertificate:
 		warning = n.Host + " passes unrecorded, as it asks for a client certificate"
 	case proxy.Untrusted:
-		warning = fmt.Sprintf("did not connect to %s: %v. If your network inspects TLS, name its CA in SSL_CERT_FILE", n.Host, n.Err)
+		warning = fmt.Sprintf("did not connect to %s: %v. %s", n.Host, n.Err, inspectionAdvice)
 	case proxy.ChainFailed:
 		warning = fmt.Sprintf("cannot reach %s through your own proxy: %v. Check the HTTPS_PROXY that deletetrace was started with", n.Host, n.Err)
 	}
 	return redact.Text(warning)
 }
 
-func trustAdvice(goos string) string {
-	if goos == "darwin" || goos == "windows" {
+const inspectionAdvice = "If your network inspects TLS, name its CA in SSL_CERT_FILE"
+
+func trustAdvice() string {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		return "Providers built before Go 1.27 ignore SSL_CERT_FILE on macOS and Windows: 'deletetrace ca' says how to trust the CA"
 	}
 	return "The client must read SSL_CERT_FILE as deletetrace sets it, or trust the CA that 'deletetrace ca' names"
@@ -121,23 +124,22 @@ func (h *hostLog) notes() (notes []string) {
 	return notes
 }
 
-// whyNoDeletes gives the likely reasons that notes does not.
-func (h *hostLog) whyNoDeletes(exchanges int) (reasons []string) {
-	if _, _, unknown := h.tunnelled(); len(unknown) > 0 {
-		reasons = append(reasons, fmt.Sprintf("traffic to %s was tunnelled unread, as it is no known cloud API; if the deletes go there, record with --host", printable.List(unknown)))
-	}
+// whyNoDeletes gives the likely reason, or "" if notes has given one.
+func (h *hostLog) whyNoDeletes(exchanges int) string {
+	_, _, unknown := h.tunnelled()
 	hungUp, tunnelled := h.of(proxy.HungUp), h.of(proxy.Tunnelled)
 	switch {
-	case len(reasons)+len(h.notes()) > 0:
+	case len(unknown) > 0:
+		return "traffic to " + printable.List(unknown) + " was tunnelled unread, as it is no known cloud API; if the deletes go there, record with --host"
+	case len(h.notes()) > 0:
+		return ""
 	case exchanges > 0:
-		reasons = append(reasons, "the cloud was reached, but no delete was recognised; perhaps there was nothing to destroy, or the command stopped before it began")
+		return "the cloud was reached, but no delete was recognised; perhaps there was nothing to destroy, or the command stopped before it began"
 	case len(hungUp) > 0:
-		reasons = append(reasons, fmt.Sprintf("clients of %s hung up during the TLS handshake, as some do when they distrust a certificate; see 'deletetrace ca'", printable.List(hungUp)))
+		return "clients of " + printable.List(hungUp) + " hung up during the TLS handshake, as some do when they distrust a certificate; see 'deletetrace ca'"
 	case len(tunnelled) > 0:
-		reasons = append(reasons, fmt.Sprintf("only %s was reached, which is tunnelled unread; perhaps signing in failed, or the run is a remote one", printable.List(tunnelled)))
-	default:
-		reasons = append(reasons, "nothing came through the proxy; perhaps there was nothing to destroy, or the command runs in a container, "+
-			"has a proxy setting of its own, or talks to localhost, which most clients never proxy")
+		return "only " + printable.List(tunnelled) + " was reached, which is tunnelled unread; perhaps signing in failed, or the run is a remote one"
 	}
-	return reasons
+	return "nothing came through the proxy; perhaps there was nothing to destroy, or the command runs in a container, " +
+		"has a proxy setting of its own, or talks to localhost, which most clients never proxy"
 }

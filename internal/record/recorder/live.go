@@ -67,26 +67,29 @@ func (l *live) add(x *trace.Exchange) {
 func (l *live) refresh(run redact.Run, changed bool) {
 	if l.broken() {
 		l.giveUp()
-	} else if l.alerts.onDelete != nil || l.alerts.onFinding != nil {
-		l.jobs.Put(func() {
-			l.throttle.changed = l.throttle.changed || changed
-			l.throttle.do(func() { l.alerts.tell(l.analyzer.Result(run.Trace())) })
-		}, jobSize)
+		return
 	}
+	if l.alerts.onDelete == nil && l.alerts.onFinding == nil {
+		return
+	}
+	l.jobs.Put(func() {
+		l.throttle.changed = l.throttle.changed || changed
+		l.throttle.do(func() { l.alerts.tell(l.analyzer.Result(run.Trace())) })
+	}, jobSize)
 }
 
 // judge returns the verdict so far, or nil if the analyzer has stopped. What is new in it is told at once.
-func (l *live) judge(ctx context.Context, run trace.Run) *verdict.Result {
-	verdict := make(chan *verdict.Result, 1)
+func (l *live) judge(ctx context.Context, run redact.Run) *verdict.Result {
+	judged := make(chan *verdict.Result, 1)
 	l.jobs.Put(func() {
-		result := l.analyzer.Result(run)
+		result := l.analyzer.Result(run.Trace())
 		l.throttle.changed = false
 		l.alerts.tell(result)
-		verdict <- result
+		judged <- result
 	}, jobSize)
 	for !l.broken() && ctx.Err() == nil {
 		select {
-		case result := <-verdict:
+		case result := <-judged:
 			return result
 		case <-time.After(refreshEvery):
 		}
@@ -96,19 +99,8 @@ func (l *live) judge(ctx context.Context, run trace.Run) *verdict.Result {
 
 // finish returns the verdict, or nil if the analyzer has not seen the whole run.
 func (l *live) finish(run redact.Run) *verdict.Result {
-	verdict := make(chan *verdict.Result, 1)
-	l.jobs.Put(func() {
-		result := l.analyzer.Result(run.Trace())
-		l.alerts.tell(result)
-		verdict <- result
-	}, jobSize)
-	if l.broken() {
-		l.jobs.Close(refreshEvery) // nothing is left to wait for
-		return nil
-	}
-	l.jobs.Close(liveStuck)
-	if len(verdict) == 0 {
-		return nil
-	}
-	return <-verdict
+	ctx, cancel := context.WithTimeout(context.Background(), liveStuck)
+	defer cancel()
+	defer l.jobs.Close(refreshEvery) // Nothing is left to wait for.
+	return l.judge(ctx, run)
 }

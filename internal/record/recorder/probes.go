@@ -10,10 +10,12 @@ import (
 
 // newProber shares the proxy's way upstream and its numbering.
 func (r *Recorder) newProber() *probe.Prober {
-	return probe.New(probe.Options{Transport: r.proxy.Transport(), NextID: r.proxy.NextID, Record: r.keep, Judge: func(ctx context.Context) *verdict.Result {
-		<-r.started
-		return r.live.judge(ctx, r.run())
-	}})
+	return probe.New(probe.Options{Transport: r.proxy.Transport(), NextID: r.proxy.NextID, Record: r.keep, Judge: r.verdictSoFar})
+}
+
+func (r *Recorder) verdictSoFar(ctx context.Context) *verdict.Result {
+	<-r.started
+	return r.live.judge(ctx, r.redactor.Run(r.run()))
 }
 
 // AwaitProbes closes the proxy, and waits as probe.Prober.Wait does. Stop alone cuts them off.

@@ -90,9 +90,11 @@ func Start(o Options) (*Recorder, error) {
 		o.Warn = func(string) {}
 	}
 	r := &Recorder{now: o.Now, warn: o.Warn, started: make(chan struct{}), stopping: make(chan struct{})}
-	if r.redactor = redact.New(redact.Default); o.FullBodies {
-		r.redactor = redact.New(redact.FullBodies)
+	level := redact.Default
+	if o.FullBodies {
+		level = redact.FullBodies
 	}
+	r.redactor = redact.New(level)
 	r.warnOfLoss = sync.OnceFunc(func() { r.warn("the recorder cannot keep up, so the recording has a gap; traffic goes on") })
 	var err error
 	r.proxy, err = proxy.Listen(proxy.Options{
@@ -180,11 +182,12 @@ func (r *Recorder) refresh() {
 			r.store.SetRun(r.redactor.Run(run))
 			saved = run
 		}
-		// A hang grows longer while the client backs off, or where its traffic is not seen.
-		run.Ended = r.now()
-		if r.live.refresh(r.redactor.Run(run), changed || tick%quietTicks == 0); changed && r.prober != nil {
+		if changed && r.prober != nil {
 			r.prober.Changed()
 		}
+		// A hang grows longer while the client backs off, or where its traffic is not seen.
+		run.Ended = r.now()
+		r.live.refresh(r.redactor.Run(run), changed || tick%quietTicks == 0)
 		if r.proxy.Lost() > 0 {
 			r.warnOfLoss()
 		}
@@ -227,11 +230,12 @@ func (r *Recorder) Stop(wholeCommand bool) (*verdict.Result, error) {
 	r.store.SetRun(facts)
 	result := r.live.finish(facts)
 	if result != nil && len(result.Sequences) == 0 {
-		why := r.hosts.whyNoDeletes(len(result.Calls))
-		run.Notes = slices.Concat(run.Notes, why)
-		facts = r.redactor.Run(run)
-		result.Run, result.Notes = facts.Trace(), slices.Concat(result.Notes, why)
-		r.store.SetRun(facts)
+		if why := r.hosts.whyNoDeletes(len(result.Calls)); why != "" {
+			run.Notes = append(run.Notes, why)
+			facts = r.redactor.Run(run)
+			result.Run, result.Notes = facts.Trace(), append(slices.Clip(result.Notes), why)
+			r.store.SetRun(facts)
+		}
 	}
 	if err := r.store.Close(); err != nil {
 		r.warn(err.Error())
@@ -245,7 +249,8 @@ func (r *Recorder) Stop(wholeCommand bool) (*verdict.Result, error) {
 
 func (r *Recorder) findFile() {
 	path, savedAgain, err := r.file.release()
-	if trouble := r.path + " was moved, removed or replaced during the run"; err != nil {
+	trouble := r.path + " was moved, removed or replaced during the run"
+	if err != nil {
 		r.warn(trouble + ", and cannot be saved again: " + err.Error())
 	} else if savedAgain {
 		r.warn(trouble + ", so the recording was saved again")

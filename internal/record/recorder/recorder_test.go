@@ -138,6 +138,21 @@ func TestErrorIsToldOnceWhileItRuns(t *testing.T) {
 	}
 }
 
+// That verdict is also told to the user.
+func TestVerdictForProbesLosesWhatTheTrafficLost(t *testing.T) {
+	r := newRig(t)
+	defer func() { must(r.Stop(true)) }()
+	const secret = "quietly-kept-words"
+	r.keep(&trace.Exchange{ID: 1, Request: trace.Request{
+		Method: http.MethodPut, URL: "https://api.example.test/things/1", Body: trace.NewBody(`{"password":"` + secret + `"}`),
+	}})
+	_, _ = io.WriteString(r.Console(), "aws_vpc.main: Destroying... [id=vpc-1]\n\nError: deleting EC2 VPC (vpc-1): cannot use "+secret+" here\n")
+	r.console.flush(t.Context())
+	if said := fmt.Sprint(r.verdictSoFar(t.Context()).Run.Terraform); strings.Contains(said, secret) || !strings.Contains(said, "cannot use") {
+		t.Errorf("the verdict has %s", said)
+	}
+}
+
 func TestWhyThereAreNoDeletes(t *testing.T) {
 	for want, c := range map[string]struct {
 		hosts    []string
