@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxBody is the longest body that is recorded whole, before and after Content-Encoding is undone.
-	MaxBody = 16 << 20
+	// maxBody is the longest body that is recorded whole, before and after Content-Encoding is undone.
+	maxBody = 16 << 20
 	// maxRequestBody is lower, as a longer request is an upload, and says nothing of a delete.
 	maxRequestBody = 4 << 20
 	// headOfLongBody is all that is kept of a longer one, since analysis reads no cut body.
@@ -41,9 +41,9 @@ func (c *bodyCopy) add(p []byte, reserve func(bytes int64) bool) {
 	if need := max(c.size, c.announced); !c.cut && need > max(c.reserved, headOfLongBody) {
 		room := need
 		if c.announced < 0 {
-			room = min(2*need, MaxBody)
+			room = min(2*need, maxBody)
 		}
-		c.cut = need > MaxBody || !reserve(room-c.reserved)
+		c.cut = need > maxBody || !reserve(room-c.reserved)
 		if !c.cut {
 			c.reserved = room
 		} else if long := c.kept.String(); len(long) > headOfLongBody {
@@ -99,11 +99,9 @@ func decodeOnce(body trace.Body, encoding string) trace.Body {
 	case "deflate":
 		decoder, err = zlib.NewReader(encoded)
 	case "zstd":
-		var reader *zstd.Decoder
-		if reader, err = zstd.NewReader(encoded, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBody)); err == nil {
-			defer reader.Close()
-			decoder = reader
-		}
+		reader, _ := zstd.NewReader(encoded, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBody)) // Only a wrong option fails.
+		defer reader.Close()
+		decoder = reader
 	}
 	if decoder == nil || err != nil {
 		return trace.Body{Size: body.Size, Loss: trace.Dropped}
@@ -121,12 +119,12 @@ func ReadReply(reply *http.Response) trace.Response {
 	return trace.Response{Status: reply.StatusCode, Header: header, Body: decode(readBody(reply.Body), header)}
 }
 
-// readBody stops soon after MaxBody, and an error leaves the body cut.
+// readBody stops soon after maxBody, and an error leaves the body cut.
 func readBody(r io.Reader) trace.Body {
 	buffer := copyBuffers.Get().(*[32 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	c := bodyCopy{announced: -1}
-	for c.size <= MaxBody {
+	for c.size <= maxBody {
 		n, err := r.Read(buffer[:])
 		c.add(buffer[:n], func(int64) bool { return true })
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -49,7 +48,7 @@ func (p *Proxy) check(authority string) (hasHTTP2 bool, err error) {
 	conn, err := p.upstream.dialSecure(p.serving, "tcp", authority)
 	if err != nil {
 		p.checks.Delete(authority)
-		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == opChain {
+		if isChainError(err) {
 			p.notices.post(ChainFailed, host, err)
 		} else {
 			p.notices.post(Unreachable, host, err)

@@ -68,7 +68,8 @@ type ownedConn struct {
 }
 
 func (p *Proxy) own(conn net.Conn) *ownedConn {
-	owned := &ownedConn{bufferedConn: bufferedConn{Conn: conn}, release: context.AfterFunc(p.serving, func() { _ = conn.Close() })}
+	owned := &ownedConn{bufferedConn: bufferedConn{Conn: conn}}
+	owned.release = context.AfterFunc(p.serving, func() { _ = conn.Close() })
 	if b, ok := conn.(*bufferedConn); ok {
 		owned.bufferedConn = *b
 	}

@@ -75,7 +75,7 @@ func (p *Proxy) tunnel(client, server *ownedConn) {
 // explain posts a notice for an upstream failure that the user can mend. The client sees only a
 // broken connection.
 func (p *Proxy) explain(authority string, err error) {
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == opChain {
+	if isChainError(err) {
 		p.notices.post(ChainFailed, hostOf(authority), err)
 	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		p.notices.post(Untrusted, hostOf(authority), err)

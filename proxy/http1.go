@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bufio"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -18,41 +17,7 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// tlsRecordSize is the most that one read of a TLS connection gives.
-const tlsRecordSize = 16 << 10
-
 var errClientLeft = errors.New("the client closed its connection")
-
-// A tee passes on all that is read through it, just before it waits for more. So its reader has acted on the
-// bytes before the other side can, and whatever the reader makes of them, none is changed or held back.
-type tee struct {
-	from io.Reader
-	// Until to is set, the bytes collect.
-	to   func([]byte) error
-	read []byte
-}
-
-func (t *tee) Read(p []byte) (int, error) {
-	if err := t.flush(); err != nil {
-		return 0, err
-	}
-	n, err := t.from.Read(p)
-	t.read = append(t.read, p[:n]...)
-	return n, err
-}
-
-func (t *tee) flush() error {
-	if t.to == nil || len(t.read) == 0 {
-		return nil
-	}
-	err := t.to(t.read)
-	t.read = t.read[:0]
-	return err
-}
-
-func (t *tee) messages() *messageReader {
-	return &messageReader{Reader: bufio.NewReaderSize(t, tlsRecordSize)}
-}
 
 // An http1Pair is a decrypted HTTP/1.1 connection and one of its own to the service. Bytes pass between them as
 // they are, and are recorded on the way.
@@ -74,7 +39,7 @@ type http1Pair struct {
 	err     error
 }
 
-// serveHTTP1 returns when both directions have ended.
+// serveHTTP1 returns when the client has gone.
 func (p *Proxy) serveHTTP1(socket *ownedConn, client *tls.Conn) {
 	h := &http1Pair{proxy: p, socket: socket, client: client, fromClient: tee{from: client}}
 	h.requests = h.fromClient.messages()
@@ -83,9 +48,13 @@ func (p *Proxy) serveHTTP1(socket *ownedConn, client *tls.Conn) {
 	for err == nil {
 		err = h.readRequest()
 	}
-	if !errors.Is(err, errNotHTTP) && !h.unread.Load() {
-		return
+	if errors.Is(err, errNotHTTP) || h.unread.Load() {
+		h.passUnread()
 	}
+}
+
+// passUnread is a tunnel's way of passing the client's bytes: their end does not cut the service's off.
+func (h *http1Pair) passUnread() {
 	h.stopReading()
 	h.connect()
 	if _, err := io.Copy(io.Discard, h.requests); err == nil && h.service != nil {

@@ -20,11 +20,45 @@ const (
 	unstated = -2
 )
 
+// tlsRecordSize is the most that one read of a TLS connection gives.
+const tlsRecordSize = 16 << 10
+
 var errNotHTTP = errors.New("the message is not HTTP/1.1")
 
-// A messageReader follows the HTTP/1.1 messages that pass in one direction, in order to record them. It judges
-// only as much as it needs to find their ends: that is for the side which gets them. net/http's parser refuses
-// more, and takes a quarter of the proxy's time.
+// A tee passes on all that is read through it, just before it waits for more. So its reader has acted on the
+// bytes before the other side can, and whatever the reader makes of them, none is changed or held back.
+type tee struct {
+	from io.Reader
+	// Until to is set, the bytes collect.
+	to   func([]byte) error
+	read []byte
+}
+
+func (t *tee) Read(p []byte) (int, error) {
+	if err := t.flush(); err != nil {
+		return 0, err
+	}
+	n, err := t.from.Read(p)
+	t.read = append(t.read, p[:n]...)
+	return n, err
+}
+
+func (t *tee) flush() error {
+	if t.to == nil || len(t.read) == 0 {
+		return nil
+	}
+	err := t.to(t.read)
+	t.read = t.read[:0]
+	return err
+}
+
+func (t *tee) messages() *messageReader {
+	return &messageReader{Reader: bufio.NewReaderSize(t, tlsRecordSize)}
+}
+
+// A messageReader follows the HTTP/1.1 messages that pass in one direction, in order to record them. It checks
+// only what it needs to find their ends, and leaves the rest to the side that gets them. net/http's parser refuses
+// more, and costs more.
 type messageReader struct {
 	*bufio.Reader
 	lines []byte
@@ -92,13 +126,15 @@ func splitFirstLine(line []byte) (parts [3]string) {
 	return parts
 }
 
+func isHTTP1(proto string) bool { return proto == "HTTP/1.1" || proto == "HTTP/1.0" }
+
 func isRequestLine(line [3]string) bool {
-	return httpguts.ValidHeaderFieldName(line[0]) && line[0] != http.MethodConnect && strings.HasPrefix(line[2], "HTTP/1.")
+	return httpguts.ValidHeaderFieldName(line[0]) && line[0] != http.MethodConnect && isHTTP1(line[2])
 }
 
 func isStatusLine(line [3]string) bool {
 	status, _ := strconv.Atoi(line[1])
-	return strings.HasPrefix(line[0], "HTTP/1.") && status >= 100 && status <= 999
+	return isHTTP1(line[0]) && status >= 100 && status <= 999
 }
 
 // parseFields leaves out a line that is no field. One that is folded goes too, since it can be part of a secret.
@@ -147,7 +183,7 @@ func (r *messageReader) startsRequest() (bool, error) {
 		return false, err
 	}
 	next, _ := r.Peek(r.Buffered())
-	line, _, _ := bytes.Cut(next, []byte("\n"))
+	line, _, _ := bytes.Cut(next, []byte("\r\n"))
 	return isRequestLine(splitFirstLine(line)), nil
 }
 

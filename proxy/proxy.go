@@ -1,5 +1,7 @@
 // Package proxy is an HTTPS proxy that forwards traffic unchanged and hands each exchange with a
 // decrypted host to a function. Nothing that the function does can break the traffic.
+//
+// A decrypted HTTP/1.1 connection is an http1Pair, whose bytes pass as they are. Every other request takes a relay.
 package proxy
 
 import (

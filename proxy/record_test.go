@@ -84,7 +84,7 @@ func TestOwnRequestsShareTheIDsAndAreNotRecorded(t *testing.T) {
 
 func TestLongBodies(t *testing.T) {
 	r := newRig(t)
-	for _, size := range []int{maxRequestBody, maxRequestBody + 1, MaxBody + 1} {
+	for _, size := range []int{maxRequestBody, maxRequestBody + 1, maxBody + 1} {
 		text := strings.Repeat("0123456789", size/10+1)[:size]
 		service := r.serve(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
@@ -99,7 +99,7 @@ func TestLongBodies(t *testing.T) {
 			}
 			return trace.NewBody(text)
 		}
-		if x := r.final(t); x.Request.Body != want(maxRequestBody) || x.Response.Body != want(MaxBody) {
+		if x := r.final(t); x.Request.Body != want(maxRequestBody) || x.Response.Body != want(maxBody) {
 			t.Errorf("%d bytes: kept %d and %d", size, len(x.Request.Body.Text), len(x.Response.Body.Text))
 		}
 	}
@@ -144,7 +144,7 @@ func TestContentEncodingIsUndoneOnlyInTheRecord(t *testing.T) {
 func TestDecodingIsBounded(t *testing.T) {
 	gigabytes := strings.Repeat(compress(strings.Repeat("0", 1<<20), gzip.NewWriter), 4096)
 	got := decode(trace.NewBody(gigabytes), trace.Header{{Name: "Content-Encoding", Value: "gzip"}})
-	if got.Loss != trace.Cut || len(got.Text) != headOfLongBody || got.Size > 2*MaxBody {
+	if got.Loss != trace.Cut || len(got.Text) != headOfLongBody || got.Size > 2*maxBody {
 		t.Errorf("kept %d of %d bytes, loss %q", len(got.Text), got.Size, got.Loss)
 	}
 }

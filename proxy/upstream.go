@@ -170,6 +170,11 @@ func (u *upstream) dialSecure(ctx context.Context, network, addr string) (net.Co
 
 func chainError(err error) error { return &net.OpError{Op: opChain, Net: "tcp", Err: err} }
 
+func isChainError(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == opChain
+}
+
 // openTunnel asks the proxy at the other end of conn for a connection to addr.
 func (u *upstream) openTunnel(conn net.Conn, via *url.URL, addr string) (net.Conn, error) {
 	switch via.Scheme {
