@@ -109,7 +109,7 @@ func TestMarkupShowsTheTextAndOnlyItsOwnTones(t *testing.T) {
 	for range 1000 {
 		var line styled.Line
 		for range 1 + random.IntN(10) {
-			tone := styled.Tone(random.IntN(len(looks)) * random.IntN(2))
+			tone := styled.Tone(random.IntN(len(toneStyles)) * random.IntN(2))
 			line = append(line, tone.Of(pieces[random.IntN(len(pieces))]+pieces[random.IntN(len(pieces))]))
 		}
 		theme := theme{coloured: random.IntN(2) == 0}
@@ -121,7 +121,7 @@ func TestMarkupShowsTheTextAndOnlyItsOwnTones(t *testing.T) {
 			for _, r := range span.String() {
 				glyph, style, _ := screen.Get(x, 0)
 				foreground, background, attributes := style.Decompose()
-				bold := strings.Contains(looks[span.Tone].attributes, "b")
+				bold := strings.Contains(toneStyles[span.Tone].attributes, "b")
 				if glyph != string(r) || foreground != theme.colour(span.Tone) || background != tcell.ColorDefault || (attributes&tcell.AttrBold != 0) != bold {
 					t.Fatalf("cell %d of %q is %q in %+v", x, line, glyph, style)
 				}

@@ -98,7 +98,8 @@ func (w *window) MouseHandler() func(tview.MouseAction, *tcell.EventMouse, func(
 }
 
 func (w *window) press(key string) {
-	if w.browser.Press(key); w.browser.Editing {
+	w.browser.Press(key)
+	if w.browser.Editing {
 		w.prompt.SetText(w.searched().Query())
 	}
 }

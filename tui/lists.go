@@ -3,8 +3,6 @@ package tui
 import (
 	"strconv"
 
-	"github.com/rivo/tview"
-
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/show/timeline"
 	"github.com/deletetrace/deletetrace/tui/internal/model"
@@ -12,7 +10,7 @@ import (
 )
 
 // deletes gives the address the room first: the columns after the time it took come only if they fit.
-func (w *window) deletes(page *model.DeleteList) tview.Primitive {
+func (w *window) deletes(page *model.DeleteList) *panel {
 	p := w.listPanel(styled.Line{styled.Strong.Of(page.Title)}, &page.Cursor, page.Query(), page.Total)
 	p.status = tally(page.Rows)
 	if sum := w.browser.Run.Summary; p.footer == nil && sum.Total > 0 {
@@ -39,7 +37,7 @@ func (w *window) deletes(page *model.DeleteList) tview.Primitive {
 				cloud = string(d.API.Cloud)
 			}
 			return []styled.Line{
-				markedTitle(d, styled.Plain), {d.Tone().Of(timeline.Outcome(d.Sequence))}, {styled.Plain.Of(took(d))},
+				markedTitle(d, styled.Plain), {d.Mark().Tone.Of(timeline.Outcome(d.Sequence))}, {styled.Plain.Of(took(d))},
 				{styled.Plain.Of(string(worst.Fault))}, {styled.Muted.Of(cloud)}, {styled.Muted.Of(worst.Rule)},
 				{styled.Muted.Of(short)}, {styled.Plain.Of(worst.Summary)},
 			}
@@ -48,30 +46,30 @@ func (w *window) deletes(page *model.DeleteList) tview.Primitive {
 }
 
 func markedTitle(d *model.Delete, tone styled.Tone) styled.Line {
-	return styled.Line{d.Tone().Of(timeline.Mark(d.Sequence) + " "), tone.Of(d.Title)}
+	return styled.Line{d.Mark(), tone.Of(d.Title)}
 }
 
 func took(d *model.Delete) string { return timeline.Took(d.Run.Result, d.Sequence) }
 
 // tally counts deletes by their mark, in order of first appearance.
-func tally(deletes []*model.Delete) styled.Line {
-	var examples []*model.Delete
+func tally(deletes []*model.Delete) (line styled.Line) {
+	var firsts []*model.Delete
 	counts := map[string]int{}
 	for _, d := range deletes {
 		mark := timeline.Mark(d.Sequence)
-		if counts[mark]++; counts[mark] == 1 {
-			examples = append(examples, d)
+		if counts[mark] == 0 {
+			firsts = append(firsts, d)
 		}
+		counts[mark]++
 	}
-	var line styled.Line
-	for i, d := range examples {
-		mark := timeline.Mark(d.Sequence)
-		line = append(line, styled.Gap(min(i, 1)*2), d.Tone().Of(mark+" "+strconv.Itoa(counts[mark])))
+	for i, d := range firsts {
+		count := strconv.Itoa(counts[timeline.Mark(d.Sequence)])
+		line = append(line, styled.Gap(min(i, 1)*2), d.Mark(), d.Mark().Tone.Of(count))
 	}
 	return line
 }
 
-func (w *window) traffic(page *model.Traffic) tview.Primitive {
+func (w *window) traffic(page *model.Traffic) *panel {
 	run := w.browser.Run
 	p := w.listPanel(styled.Line{styled.Strong.Of("Traffic")}, &page.Cursor, page.Query(), len(run.Calls))
 	return w.fillList(p, len(run.Calls), &table{
@@ -79,30 +77,28 @@ func (w *window) traffic(page *model.Traffic) tview.Primitive {
 		columns: []column{
 			{}, {title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 22, name: true},
 			{title: "TARGET", narrowest: 14, name: true}, {title: "ANSWER", narrowest: 16}, {},
-			{title: "TOOK", optional: true, right: true}, {title: "HOST", optional: true}, {title: "PART OF", optional: true, narrowest: 24, name: true},
+			{title: "TOOK", optional: true, right: true}, {title: "HOST", optional: true},
+			{title: "PART OF", optional: true, narrowest: 24, name: true},
 		},
 		cells: func(index int) []styled.Line {
 			number := page.Rows[index]
-			call, kind := run.Calls[number-1], run.Kind(number)
-			var mark, owner styled.Line
-			if kind.Owner != nil {
-				_, cited := kind.Owner.Remark(number)
-				mark, owner = evidenceMark(kind.Owner, cited), markedTitle(kind.Owner, styled.Plain)
+			call, operation := run.Calls[number-1], styled.Plain
+			owner, step := run.Step(number)
+			if step.Role == verdict.RoleDelete {
+				operation = styled.Strong
+			}
+			var mark, partOf styled.Line
+			if owner != nil {
+				_, cited := owner.Remark(number)
+				mark, partOf = evidenceMark(owner, cited), markedTitle(owner, styled.Plain)
 			}
 			return []styled.Line{
-				mark, {styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(timeline.Offset(run.Result, call.Start))}, {operationTone(kind.Role).Of(call.Operation)},
-				{styled.Plain.Of(call.Target)}, {statusTone(call).Of(kind.Answer)}, probeMark(call.Probe),
-				{styled.Muted.Of(latency(call))}, {styled.Muted.Of(call.Host)}, owner,
+				mark, {styled.Muted.Of(strconv.Itoa(number))}, {styled.Muted.Of(timeline.Offset(run.Result, call.Start))},
+				{operation.Of(call.Operation)}, {styled.Plain.Of(call.Target)}, {statusTone(call).Of(run.Answer(number))},
+				probeMark(call.Probe), {styled.Muted.Of(latency(call))}, {styled.Muted.Of(call.Host)}, partOf,
 			}
 		},
 	})
-}
-
-func operationTone(role verdict.Role) styled.Tone {
-	if role == verdict.RoleDelete {
-		return styled.Strong
-	}
-	return styled.Plain
 }
 
 func evidenceMark(d *model.Delete, cited bool) styled.Line {

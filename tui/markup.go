@@ -10,9 +10,9 @@ import (
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
 )
 
-// looks uses only the terminal's own background, text colour and basic palette, which its theme has made
+// toneStyles uses only the terminal's own background, text colour and basic palette, which its theme has made
 // readable, be it light or dark. Attributes are spelled as in tview's tags.
-var looks = [...]struct{ colour, attributes string }{
+var toneStyles = [...]struct{ colour, attributes string }{
 	styled.Plain:        {},
 	styled.Strong:       {"", "b"},
 	styled.Muted:        {"", "d"},
@@ -52,7 +52,7 @@ func (t theme) colour(tone styled.Tone) tcell.Color {
 	if !t.coloured {
 		return tcell.ColorDefault
 	}
-	return tcell.ColorNames[looks[tone].colour]
+	return tcell.ColorNames[toneStyles[tone].colour]
 }
 
 // markup spells a line in tview's tags. tview.Escape lets a link tag through, so here a tag of our own
@@ -66,11 +66,11 @@ func (t theme) markup(line styled.Line) string {
 				continue
 			}
 			if span.Tone != current || afterBracket {
-				colour := looks[span.Tone].colour
+				colour := toneStyles[span.Tone].colour
 				if colour == "" || !t.coloured {
 					colour = "-"
 				}
-				out.WriteString("[" + colour + "::BDIRU" + looks[span.Tone].attributes + "]")
+				out.WriteString("[" + colour + "::BDIRU" + toneStyles[span.Tone].attributes + "]")
 			}
 			out.WriteString(piece)
 			current, afterBracket = span.Tone, strings.HasSuffix(piece, "[")

@@ -15,50 +15,28 @@ import (
 )
 
 const (
-	// listChrome is the rows that a list spends on its frame and heading.
-	listChrome = 3
+	// listFrame is the rows that a list spends on its frame and heading.
+	listFrame = 3
 	// smallestPreview is the height below which a preview would not be worth its room.
 	smallestPreview = 10
 	// sideBySide is the width from which an exchange is previewed beside its list.
 	sideBySide = 170
 )
 
-// page lays out the visible page and, where there is room, what its selected row would open.
+// page lays out the visible page.
 func (w *window) page(width, height int) tview.Primitive {
-	// The list keeps that many rows, and the preview gets the rest.
-	withPreview := func(list tview.Primitive, listRows int) tview.Primitive {
-		if height-listRows < smallestPreview {
-			return list
-		}
-		if preview := w.preview(width, height-listRows); preview != nil {
-			return rows().AddItem(list, listRows, 0, false).AddItem(preview, 0, 1, false)
-		}
-		return list
-	}
-	withExchange := func(list tview.Primitive, listRows int) tview.Primitive {
-		if width < sideBySide {
-			return withPreview(list, listRows)
-		}
-		if preview := w.preview(width, height); preview != nil {
-			return tview.NewFlex().AddItem(list, 0, 11, false).AddItem(preview, 0, 9, false)
-		}
-		return list
-	}
 	switch page := w.browser.Page().(type) {
 	case *model.DeleteList:
-		return withPreview(w.deletes(page), max(min(page.Total+listChrome, height*2/5), 1))
+		listRows := max(min(page.Total+listFrame, height*2/5), 1)
+		return w.withPreview(width, height, listRows, func(int, int) *panel { return w.deletes(page) })
 	case *model.Waterfall:
-		return withPreview(w.waterfall(page, width), min(page.Total+listChrome, max(height*3/5, 20)))
+		listRows := min(page.Total+listFrame, max(height*3/5, 20))
+		return w.withPreview(width, height, listRows, func(width, _ int) *panel { return w.waterfall(page, width) })
 	case *model.Traffic:
-		return withExchange(w.traffic(page), max(height/2, 20))
+		return w.withPreview(width, height, max(height/2, 20), func(int, int) *panel { return w.traffic(page) })
 	case *model.Timeline:
 		listRows := min(timelineHeight(page, width, height), max(height*3/5, 22))
-		if page.Len() > 0 && width >= sideBySide {
-			return withExchange(w.timeline(page, width*11/20, height, w.open), height)
-		} else if page.Len() > 0 && height-listRows >= smallestPreview {
-			return withPreview(w.timeline(page, width, listRows, w.open), listRows)
-		}
-		return w.timeline(page, width, height, w.open)
+		return w.withPreview(width, height, listRows, func(width, height int) *panel { return w.timeline(page, width, height, w.open) })
 	case *model.Exchange:
 		return w.exchange(page, true)
 	case *model.Text:
@@ -67,25 +45,35 @@ func (w *window) page(width, height int) tview.Primitive {
 	return nil
 }
 
-func (w *window) open() { w.press("enter") }
-
-// preview returns nil if the visible list's selected row opens nothing.
-func (w *window) preview(width, height int) (p *panel) {
-	switch page := w.browser.Page().(model.List).Preview().(type) {
-	case *model.Timeline:
-		p = w.timeline(page, width, height, nil)
-	case *model.Exchange:
-		p = w.exchange(page, false)
+// withPreview lays out the visible list and, where there is room, what its selected row would open. Above
+// that, the list keeps listRows.
+func (w *window) withPreview(width, height, listRows int, list func(width, height int) *panel) tview.Primitive {
+	selected := w.browser.Page().(model.List).Preview()
+	_, isExchange := selected.(*model.Exchange)
+	layout := tview.NewFlex()
+	switch {
+	case isExchange && width >= sideBySide:
+		layout.AddItem(list(width*11/20, height), width*11/20, 0, false)
+	case selected != nil && height-listRows >= smallestPreview:
+		layout.SetDirection(tview.FlexRow).AddItem(list(width, listRows), listRows, 0, false)
 	default:
-		return nil
+		return list(width, height)
 	}
-	onClick(p.Box, func(int, int) { w.open() })
-	return p
+	var preview *panel
+	if isExchange {
+		preview = w.exchange(selected.(*model.Exchange), false)
+	} else {
+		preview = w.timeline(selected.(*model.Timeline), width, height-listRows, nil)
+	}
+	onClick(preview.Box, func(int, int) { w.open() })
+	return layout.AddItem(preview, 0, 1, false)
 }
+
+func (w *window) open() { w.press("enter") }
 
 func (w *window) exchange(page *model.Exchange, focused bool) *panel {
 	call := page.Call()
-	heading := styled.Line{statusTone(call).Of(page.Run.Kind(page.Number).Answer)}
+	heading := styled.Line{statusTone(call).Of(page.Run.Answer(page.Number))}
 	if page.Within != nil {
 		if remark, _ := page.Within.Remark(page.Number); remark != "" {
 			heading = append(heading, model.SeverityTone(page.Within.Severity()).Of("  ← "+remark))
@@ -97,7 +85,8 @@ func (w *window) exchange(page *model.Exchange, focused bool) *panel {
 	if page.Comparing() {
 		heading = append(heading, styled.Heading.Of("  changes since #"+strconv.Itoa(page.Previous)))
 	}
-	p := w.panel(styled.Line{styled.Strong.Of(fmt.Sprintf("#%d  %s  ", page.Number, call.Operation)), styled.Plain.Of(call.Target)}, focused)
+	title := styled.Line{styled.Strong.Of(fmt.Sprintf("#%d  %s  ", page.Number, call.Operation)), styled.Plain.Of(call.Target)}
+	p := w.panel(title, focused)
 	p.status = styled.Line{styled.Plain.Of(timing(page.Run, call))}
 	p.AddItem(w.label(1, heading), 1, 0, false)
 	if !w.browser.Load(page) {

@@ -123,7 +123,8 @@ func (t *table) makeRow(row int) (cells []*tview.TableCell) {
 		}
 		cell := &tview.TableCell{Transparent: true}
 		if t.open != nil && row-1 == t.cursor.Index() && (t.highlighted == 0 || place < t.highlighted) {
-			if line = line.Toned(styled.Plain); place == 0 {
+			line = line.Toned(styled.Plain)
+			if place == 0 {
 				_, rest := line.Cut(1)
 				line = append(styled.Line{styled.Plain.Of("▸")}, rest...)
 			}
@@ -154,16 +155,16 @@ func (t *table) fit(rows [][]styled.Line, room int) []int {
 		}
 	}
 	for ; room < 0; room++ {
-		slackest, slack := -1, 0
+		widest, slack := -1, 0
 		for i, column := range t.columns {
 			if column.narrowest > 0 && widths[i]-column.narrowest > slack {
-				slackest, slack = i, widths[i]-column.narrowest
+				widest, slack = i, widths[i]-column.narrowest
 			}
 		}
-		if slackest < 0 {
+		if widest < 0 {
 			break
 		}
-		widths[slackest]--
+		widths[widest]--
 	}
 	for i, column := range t.columns {
 		width := min(natural[i], room-columnGap)

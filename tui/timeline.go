@@ -14,20 +14,20 @@ import (
 const widestProse = 120
 
 func findingRows(page *model.Timeline, width, height int) []styled.Line {
-	return page.Findings.Rows(min(width-panelChrome, widestProse), height)
+	return page.Findings.Rows(min(width-panelFrame, widestProse), height)
 }
 
 // timelineHeight is the height at which a delete's panel would show everything.
 func timelineHeight(page *model.Timeline, width, height int) int {
-	return len(findingRows(page, width, height)) + 1 + page.Len() + listChrome
+	return len(findingRows(page, width, height)) + 1 + page.Len() + listFrame
 }
 
 // timeline puts a delete's findings above its steps. Without open, it is a preview.
 func (w *window) timeline(page *model.Timeline, width, height int, open func()) *panel {
 	d := page.Delete
 	p := w.panel(markedTitle(d, styled.Strong), open != nil)
-	p.status = styled.Line{d.Tone().Of(timeline.Standing(d.Run.Result, d.Sequence))}
-	if page.Len()+listChrome > height/2 && open != nil {
+	p.status = styled.Line{d.Mark().Tone.Of(timeline.Status(d.Run.Result, d.Sequence))}
+	if page.Len()+listFrame > height/2 && open != nil {
 		p.position = position(&page.Cursor)
 	}
 	findings, room := findingRows(page, width, height), height-2
@@ -35,7 +35,8 @@ func (w *window) timeline(page *model.Timeline, width, height int, open func()) 
 	if page.Len() > 0 {
 		above -= min(page.Len()+1, max(room/2, room-len(findings)-1))
 	}
-	if above = min(above, len(findings)); above > 0 {
+	above = min(above, len(findings))
+	if above > 0 {
 		p.AddItem(w.text(1, func(int, int) []styled.Line { return findings[:above] }), above, 0, false)
 	}
 	var more styled.Line
@@ -43,7 +44,8 @@ func (w *window) timeline(page *model.Timeline, width, height int, open func()) 
 		more = styled.Line{styled.Heading.Of(" f"), styled.Plain.Of(" read more")}
 	}
 	if room > 0 && (more != nil || page.Len() > 0) {
-		divider := w.label(1, append(styled.Line{styled.Muted.Of(strings.Repeat("─", max(width-panelChrome-more.Width(), 0)))}, more...))
+		rule := strings.Repeat("─", max(width-panelFrame-more.Width(), 0))
+		divider := w.label(1, append(styled.Line{styled.Muted.Of(rule)}, more...))
 		onClick(divider.Box, func(int, int) { w.press("f") })
 		p.AddItem(divider, 1, 0, false)
 	}
@@ -53,8 +55,8 @@ func (w *window) timeline(page *model.Timeline, width, height int, open func()) 
 	steps := &table{
 		theme: w.theme, cursor: &page.Cursor, open: open,
 		columns: []column{
-			{}, {title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 16, name: true}, {title: "TARGET", optional: true, narrowest: 12, name: true},
-			{title: "ANSWER", narrowest: 16}, {}, {},
+			{}, {title: "#", right: true}, {title: "AT", right: true}, {title: "CALL", narrowest: 16, name: true},
+			{title: "TARGET", optional: true, narrowest: 12, name: true}, {title: "ANSWER", narrowest: 16}, {}, {},
 		},
 		cells: func(index int) []styled.Line {
 			return append(entryCells(d, page.Rows[index]), remark(d, page.Rows[index], longestBeside))
@@ -110,7 +112,7 @@ func entryCells(d *model.Delete, entry model.Entry) []styled.Line {
 	}
 	answerTone := tone
 	if entry.Phase != verdict.Waiting && entry.Phase != verdict.Done {
-		answerTone = phaseLooks[entry.Phase].tone
+		answerTone = phaseStyles[entry.Phase].tone
 	}
 	return []styled.Line{
 		evidenceMark(d, cited), {styled.Muted.Of(strconv.Itoa(entry.Anchor()))}, {styled.Muted.Of(timeline.Offset(d.Run.Result, at))},

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/cloud/advice"
 	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/tui/internal/styled"
 )
 
 func TestTwoKeysReachTheOffendingResponse(t *testing.T) {
@@ -109,6 +111,18 @@ func TestWaterfall(t *testing.T) {
 			t.Errorf("not slowest first:\n%s", t)
 		}
 	})
+}
+
+func TestTicksAreRoundAndTrue(t *testing.T) {
+	for want, line := range map[string]styled.Line{
+		"╷0s ╷0.5s ╷1s ╷2s ╷3s": ticks(axis{to: 3 * time.Second, width: 60}, false),
+		"╷0s ╷15m00s ╷30m00s":   ticks(axis{to: 40 * time.Minute, width: 24}, false),
+		"╷#500 ╷#1000 ╷#1500":   ticks(axis{from: 1, to: 1700, width: 60}, true),
+	} {
+		if got := strings.Join(strings.Fields(line.String()), " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }
 
 func TestRunWithoutAClock(t *testing.T) {

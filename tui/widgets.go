@@ -17,8 +17,8 @@ type panel struct {
 	title, status, footer, position styled.Line
 }
 
-// panelChrome is the width that a panel's border and padding take.
-const panelChrome = 4
+// panelFrame is the width that a panel's border and padding take.
+const panelFrame = 4
 
 func (t theme) panel(title styled.Line, focused bool) *panel {
 	p := &panel{Flex: rows(), theme: t, title: title}
@@ -33,7 +33,7 @@ func (t theme) panel(title styled.Line, focused bool) *panel {
 // Draw implements tview.Primitive. The corners come last, as the widgets can fill them in while they are drawn.
 func (p *panel) Draw(screen tcell.Screen) {
 	x, y, width, height := p.GetRect()
-	if width < panelChrome || height < 2 {
+	if width < panelFrame || height < 2 {
 		return
 	}
 	p.Flex.Draw(screen)

@@ -36,7 +36,10 @@ func (w *window) Draw(screen tcell.Screen) {
 	width, height := screen.Size()
 	screen.HideCursor()
 	w.SetRect(0, 0, width, height)
-	w.Clear().AddItem(w.header(width), 1, 0, false).AddItem(w.page(width, height-2), 0, 1, false).AddItem(w.footer(width), 1, 0, false)
+	w.Clear().
+		AddItem(w.header(width), 1, 0, false).
+		AddItem(w.page(width, height-2), 0, 1, false).
+		AddItem(w.footer(width), 1, 0, false)
 	w.Flex.Draw(screen)
 }
 
@@ -68,7 +71,8 @@ func (w *window) header(width int) tview.Primitive {
 		signs = append(signs, styled.Good.Of("  ● live"))
 	}
 	bar.AddItem(nil, 0, 1, false)
-	add(slices.Concat(styled.Line{styled.Muted.Of(w.browser.Source)}.ClipMiddle(width-signs.Width()-2), signs, styled.Line{styled.Gap(1)}), "i")
+	source := styled.Line{styled.Muted.Of(w.browser.Source)}.ClipMiddle(width - signs.Width() - 2)
+	add(slices.Concat(source, signs, styled.Line{styled.Gap(1)}), "i")
 	return bar
 }
 

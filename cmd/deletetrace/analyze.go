@@ -165,11 +165,12 @@ func printRuns(cmd *cobra.Command, runs []render.Run, options analyzeOptions, wi
 	if len(runs) > 1 {
 		return render.Several(out, runs, text)
 	}
-	if withNames {
-		text.Source = runs[0].Source
-	}
-	if text.Baseline, text.ReportCommand = runs[0].Baseline, runs[0].ReportCommand; runs[0].Err != nil {
+	run := runs[0]
+	if run.Err != nil {
 		return nil //nolint:nilerr // The caller prints the errors of runs.
 	}
-	return render.Text(out, runs[0].Result, text)
+	if !withNames {
+		run.Source = ""
+	}
+	return render.Text(out, run, text)
 }

@@ -95,23 +95,6 @@ func deliverReport(cmd *cobra.Command, built *report.Report, path string) error 
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), printable.Line(path))
 	}
-	for _, line := range [][2]string{
-		{"Holds", built.Contents()},
-		{"Removed", built.Removed()},
-		{"Replaced", built.Replaced()},
-		{"Remains", built.Remains()},
-		{"File it", built.Destination()},
-		{"Warning", built.Warning()},
-	} {
-		if line[1] != "" {
-			cmd.PrintErrf("  %-9s %s\n", line[0], line[1])
-		}
-	}
-	for i, line := range built.Key() {
-		if i == 0 {
-			cmd.PrintErrln("\n  Which stand-in is which (this is not in the report):")
-		}
-		cmd.PrintErrln("    " + printable.Escape(printable.Line(line)))
-	}
+	cmd.PrintErr(built.Describe())
 	return nil
 }

@@ -31,9 +31,8 @@ func textOptions(cmd *cobra.Command) render.Options {
 }
 
 func printVerdict(cmd *cobra.Command, run render.Run) error {
-	options := textOptions(cmd)
-	options.Source, options.Baseline, options.ReportCommand = run.Source, run.Baseline, reportCommand(run.Source, "")
-	return render.Text(cmd.OutOrStdout(), run.Result, options)
+	run.ReportCommand = reportCommand(run.Source, "")
+	return render.Text(cmd.OutOrStdout(), run, textOptions(cmd))
 }
 
 // reportCommand is empty unless the source is a file that can be read again.

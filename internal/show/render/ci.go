@@ -69,28 +69,19 @@ func JUnit(w io.Writer, runs []Run, fails func(verdict.Severity) bool) error {
 }
 
 func (suite *junitSuite) add(run Run, fails func(verdict.Severity) bool) {
-	suite.Notes = strings.Join(slices.Concat(run.Result.Notes, fixed(run)), "\n")
+	suite.Notes = strings.Join(run.notes(), "\n")
 	for _, s := range run.Result.Sequences {
 		test := junitCase{
-			Name: verdict.InUnit(s.Client.Unit, cmp.Or(s.Title(), timeline.Title(s))), Class: strings.Trim(string(s.API.Cloud)+"."+s.API.Service, "."),
+			Name:    verdict.InUnit(s.Client.Unit, cmp.Or(s.Title(), timeline.Title(s))),
+			Class:   strings.Trim(string(s.API.Cloud)+"."+s.API.Service, "."),
 			Seconds: fmt.Sprintf("%.3f", (s.End - s.Start).Seconds()),
 		}
-		problem := &junitProblem{Message: cmp.Or(s.Client.Error, timeline.Outcome(s))}
-		var details []string
-		for _, f := range s.Findings {
-			details = append(details, detail(s, f))
-		}
-		problem.Text = strings.Join(details, "\n\n")
-		isNew := func(f verdict.Finding) bool { return run.Baseline.Status(s, f) != baseline.Known }
-		if len(s.Findings) > 0 {
-			f := s.Findings[max(slices.IndexFunc(s.Findings, isNew), 0)]
-			problem.Message, problem.Type = novelty(run, s, f)+f.Summary, f.Rule
-		}
-		switch own := (Run{}).severityOf(s); {
+		problem, withoutBaseline := newJUnitProblem(run, s), Run{}.severityOf(s)
+		switch {
 		case fails(run.severityOf(s)):
 			suite.Failures++
 			test.Failure = problem
-		case fails(own) || own == verdict.Error:
+		case fails(withoutBaseline) || withoutBaseline == verdict.Error:
 			suite.Skipped++
 			test.Skipped, test.Output = &junitProblem{Message: problem.Message}, problem.Text
 		default:
@@ -102,22 +93,40 @@ func (suite *junitSuite) add(run Run, fails func(verdict.Severity) bool) {
 		if left.Why == verdict.NotAttempted {
 			suite.Skipped++
 			suite.Cases = append(suite.Cases, junitCase{
-				Name: verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)), Class: string(left.Why), Skipped: &junitProblem{Message: "not attempted"},
+				Name:    verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)),
+				Class:   string(left.Why),
+				Skipped: &junitProblem{Message: "not attempted"},
 			})
 		}
 	}
 }
 
-func novelty(run Run, s *verdict.Sequence, f verdict.Finding) string {
+// newJUnitProblem tells all of a destroy's findings, under the worst that the baseline does not know.
+func newJUnitProblem(run Run, s *verdict.Sequence) *junitProblem {
+	if len(s.Findings) == 0 {
+		return &junitProblem{Message: cmp.Or(s.Client.Error, timeline.Outcome(s))}
+	}
+	var details []string
+	for _, f := range s.Findings {
+		details = append(details, detail(s, f))
+	}
+	isNew := func(f verdict.Finding) bool { return run.Baseline.Status(s, f) != baseline.Known }
+	f := s.Findings[max(slices.IndexFunc(s.Findings, isNew), 0)]
+	return &junitProblem{Message: statusPrefix(run, s, f) + f.Summary, Type: f.Rule, Text: strings.Join(details, "\n\n")}
+}
+
+func statusPrefix(run Run, s *verdict.Sequence, f verdict.Finding) string {
 	if status := run.Baseline.Status(s, f); status != "" {
 		return string(status) + ": "
 	}
 	return ""
 }
 
-func fixed(run Run) (sentences []string) {
-	if run.Baseline != nil {
-		for _, f := range run.Baseline.Fixed {
+// notes returns the run's notes, and a sentence for each fixed finding.
+func (r Run) notes() []string {
+	sentences := slices.Clone(r.Result.Notes)
+	if r.Baseline != nil {
+		for _, f := range r.Baseline.Fixed {
 			sentences = append(sentences, "Fixed since the baseline: "+f.Rule+" on "+f.Title()+".")
 		}
 	}
@@ -163,17 +172,18 @@ func GitHub(w io.Writer, runs []Run, verbose bool) error {
 					level = "notice"
 				}
 				if f.Severity > verdict.Info || verbose {
-					annotate(level, novelty(run, s, f)+timeline.Title(s)+": "+f.Rule, detail(s, f))
+					annotate(level, statusPrefix(run, s, f)+timeline.Title(s)+": "+f.Rule, detail(s, f))
 				}
 			}
 		}
-		for _, note := range slices.Concat(run.Result.Notes, fixed(run)) {
+		for _, note := range run.notes() {
 			annotate("notice", run.Source, oneLine(note))
 		}
 	}
 	recurrences, sources := recurring(runs)
 	for _, r := range recurrences {
-		annotate("notice", "Across runs", oneLine(strings.Join(append([]string{frequency(r, sources) + "."}, differences(r)...), " ")))
+		sentences := append([]string{frequency(r, sources) + "."}, differences(r)...)
+		annotate("notice", "Across runs", oneLine(strings.Join(sentences, " ")))
 	}
 	return out.Flush()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/internal/show/summary"
+	"github.com/deletetrace/deletetrace/internal/show/timeline"
 )
 
 // Without Verbose, a list of more than oneScreen lines is folded by reason, and cut at twice that.
@@ -19,31 +20,33 @@ const (
 )
 
 // closing writes the notes and the summary. A run of one destroy that was told in full needs no summary.
-func (p *page) closing(result *verdict.Result, toldOne bool) {
+func (p *page) closing(toldOne bool) {
+	result := p.Result
 	for _, note := range result.Notes {
 		p.wrap(p.paint(dim, "Note: "), len("Note: "), dim, note)
 	}
 	sum := summary.Of(result)
-	if kept := len(result.Left) > 0 && result.Left[0].Why != verdict.DestroyFailed; sum.Total > 1 || !toldOne || p.Verbose || kept {
+	leftOnPurpose := len(result.Left) > 0 && result.Left[0].Why != verdict.DestroyFailed
+	if sum.Total > 1 || !toldOne || p.Verbose || leftOnPurpose {
 		if len(result.Notes) > 0 {
 			p.line()
 		}
-		p.headline(result, sum)
+		p.headline(sum)
 		p.left(sum.Left)
 		for _, line := range sum.Time {
 			label, text, _ := strings.Cut(line, " ")
-			p.wrap(p.paint(plain, label+" "), len(label)+1, plain, text)
+			p.wrap(label+" ", len(label)+1, plain, text)
 		}
 	}
 	if p.Baseline != nil {
-		p.againstBaseline(result)
+		p.againstBaseline()
 	}
 }
 
-func (p *page) headline(result *verdict.Result, sum summary.Summary) {
+func (p *page) headline(sum summary.Summary) {
+	result := p.Result
 	var unsettled, harmless int
 	var worst verdict.Severity
-	outcomes := map[verdict.Outcome]int{verdict.Gone: sum.Gone, verdict.Unverified: sum.Destroyed - sum.Gone}
 	for _, s := range result.Sequences {
 		worst = max(worst, s.Severity())
 		if s.ProbeWouldSettle && s.Outcome == verdict.Unverified {
@@ -56,19 +59,21 @@ func (p *page) headline(result *verdict.Result, sum summary.Summary) {
 	mark := ""
 	switch {
 	case sum.Total == 0 && (len(result.Calls) > 0 || !result.Run.Ended.IsZero()):
-		mark = p.paint(yellow, "? ")
+		mark = p.mark(timeline.MarkUnexplained)
 	case sum.Clean && worst <= verdict.Info:
-		mark = p.paint(green, "✓ ")
+		mark = p.mark(timeline.MarkFine)
 	}
 	if len(sum.Left) > 0 {
 		p.line(mark, p.paint(bold, sum.Headline+". Still there:"))
 		return
 	}
 	var parts []string
-	for _, outcome := range []verdict.Outcome{verdict.Gone, verdict.Unverified} {
-		if outcomes[outcome] > 0 && len(result.Calls) > 0 {
-			parts = append(parts, fmt.Sprint(outcomes[outcome], " ", outcome))
-		}
+	unverified := sum.Destroyed - sum.Gone
+	if sum.Gone > 0 && len(result.Calls) > 0 {
+		parts = append(parts, fmt.Sprint(sum.Gone, " gone"))
+	}
+	if unverified > 0 && len(result.Calls) > 0 {
+		parts = append(parts, fmt.Sprint(unverified, " unverified"))
 	}
 	detail, more := ".", ""
 	if parts != nil {
@@ -78,46 +83,25 @@ func (p *page) headline(result *verdict.Result, sum summary.Summary) {
 		more = fmt.Sprintf("  (--verbose shows %s)", printable.Count(harmless, "harmless deviation"))
 	}
 	p.line(mark, p.paint(bold, sum.Headline), detail, p.paint(dim, more))
-	if unsettled = min(unsettled, outcomes[verdict.Unverified]); unsettled > 0 && parts != nil {
-		p.wrap("  ", 2, dim, fmt.Sprintf("Unverified is normal: nothing read the resource afterwards. record --probe would check %d.", unsettled))
+	if n := min(unsettled, unverified); n > 0 && parts != nil {
+		p.wrap("  ", 2, dim, fmt.Sprintf("Unverified is normal: nothing read the resource afterwards. record --probe would check %d.", n))
 	}
 }
 
 func (p *page) left(left []summary.Left) {
-	groups := make([][]summary.Left, 0, len(left))
-	byReason := map[[2]string]int{}
-	for _, l := range left {
-		if p.Baseline != nil && l.Sequence != nil && p.novelty(l.Sequence) != "" {
-			l.Reason += " (" + string(p.novelty(l.Sequence)) + ")"
-		}
-		key := [2]string{l.Mark, l.Reason}
-		if i, seen := byReason[key]; seen && !p.Verbose && len(left) > oneScreen {
-			groups[i] = append(groups[i], l)
-		} else {
-			byReason[key], groups = len(groups), append(groups, []summary.Left{l})
-		}
-	}
-	cut := 0
-	if !p.Verbose && len(groups) > 2*oneScreen {
-		for _, group := range groups[2*oneScreen:] {
-			cut += len(group)
-		}
-		groups = groups[:2*oneScreen]
-	}
-	column := 0
+	groups := p.groupByReason(left)
+	groups = groups[:p.room(len(groups), 2*oneScreen)]
+	column, shown := 0, 0
 	for _, group := range groups {
-		if width := uniseg.StringWidth(oneLine(group[0].Title)); len(group) == 1 && width <= p.Width*11/20 {
-			column = max(column, width)
-		}
-	}
-	for _, group := range groups {
-		first, s := group[0], dim
-		if first.Mark != summary.NeutralMark && first.Sequence != nil {
-			s = styleOfSequence(first.Sequence)
-		}
-		lead := "  " + p.paint(s, first.Mark) + " "
+		shown += len(group)
 		if len(group) == 1 {
-			p.columns(lead, first.Title, column, first.Reason)
+			column = p.widen(column, group[0].Title)
+		}
+	}
+	for _, group := range groups {
+		first := group[0]
+		if len(group) == 1 {
+			p.listItem(first.Mark, first.Title, column, first.Reason)
 			continue
 		}
 		var titles []string
@@ -128,17 +112,40 @@ func (p *page) left(left []summary.Left) {
 		if more := len(group) - len(titles); more > 0 {
 			text += fmt.Sprintf(" and %d more (--verbose lists them)", more)
 		}
-		p.wrap(lead, 4, plain, text)
+		p.wrap("  "+p.mark(first.Mark), 4, plain, text)
 	}
-	if cut > 0 {
-		p.line(p.paint(dim, fmt.Sprintf("  ⋮ --verbose lists %d more", cut)))
-	}
+	p.more(len(left) - shown)
 }
 
-// columns writes a title after a lead of four cells, and text beside it, or below it if there is no room.
-func (p *page) columns(lead, title string, column int, text string) {
+// groupByReason leaves each item by itself if there is room for that.
+func (p *page) groupByReason(left []summary.Left) (groups [][]summary.Left) {
+	indexOf := map[[2]string]int{}
+	for _, l := range left {
+		if l.Sequence != nil && p.baselineStatus(l.Sequence) != "" {
+			l.Reason += " (" + string(p.baselineStatus(l.Sequence)) + ")"
+		}
+		key := [2]string{l.Mark, l.Reason}
+		if _, seen := indexOf[key]; !seen || p.Verbose || len(left) <= oneScreen {
+			indexOf[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[indexOf[key]] = append(groups[indexOf[key]], l)
+	}
+	return groups
+}
+
+// widen makes room for a title in a column, unless that would leave too little for the text beside it.
+func (p *page) widen(column int, title string) int {
+	if width := uniseg.StringWidth(oneLine(title)); width <= p.Width*11/20 {
+		return max(column, width)
+	}
+	return column
+}
+
+// listItem writes a marked title, and text beside it, or below it if there is no room.
+func (p *page) listItem(mark, title string, column int, text string) {
 	title = pad(oneLine(title), column)
-	lead, indent := lead+p.paint(plain, title)+"  ", 4+uniseg.StringWidth(title)+2
+	lead, indent := "  "+p.mark(mark)+title+"  ", 4+uniseg.StringWidth(title)+2
 	if room := p.Width - indent; room < min(uniseg.StringWidth(text), 30) {
 		p.line(lead)
 		indent = max(min(4+column+2, p.Width-30), 8)
@@ -147,9 +154,9 @@ func (p *page) columns(lead, title string, column int, text string) {
 	p.wrap(lead, indent, plain, text)
 }
 
-func (p *page) againstBaseline(result *verdict.Result) {
+func (p *page) againstBaseline() {
 	counts := map[baseline.Status]int{}
-	for _, s := range result.Sequences {
+	for _, s := range p.Result.Sequences {
 		for _, f := range s.Findings {
 			if f.Severity > verdict.Info {
 				counts[p.Baseline.Status(s, f)]++
@@ -165,17 +172,13 @@ func (p *page) againstBaseline(result *verdict.Result) {
 		text += fmt.Sprintf(", %d neither seen again nor shown fixed", n)
 	}
 	p.line(p.paint(bold, text+"."))
+	fixed := p.Baseline.Fixed[:p.room(len(p.Baseline.Fixed), oneScreen)]
 	column := 0
-	for _, f := range p.Baseline.Fixed {
-		if width := uniseg.StringWidth(f.Title()); width <= p.Width*11/20 {
-			column = max(column, width)
-		}
+	for _, f := range fixed {
+		column = p.widen(column, f.Title())
 	}
-	for i, f := range p.Baseline.Fixed {
-		if i == oneScreen && !p.Verbose {
-			p.line(p.paint(dim, fmt.Sprintf("  ⋮ --verbose lists %d more", len(p.Baseline.Fixed)-i)))
-			break
-		}
-		p.columns("  "+p.paint(green, "✓")+" ", f.Title(), column, "fixed: "+f.Rule)
+	for _, f := range fixed {
+		p.listItem(timeline.MarkFine, f.Title(), column, "fixed: "+f.Rule)
 	}
+	p.more(len(p.Baseline.Fixed) - len(fixed))
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"io"
 	"time"
@@ -37,7 +38,7 @@ type jsonRun struct {
 	Exchanges   int             `json:"exchanges"`
 	Notes       []string        `json:"notes"`
 	Versions    []trace.Version `json:"versions"`
-	Sequences   []jsonSequence  `json:"sequences"`
+	Sequences   jsonSequences   `json:"sequences"`
 	Left        []jsonLeft      `json:"left"`
 	SlowestPath []string        `json:"slowestPath"`
 	// Fixed is there, if empty, whenever there is a baseline.
@@ -137,10 +138,7 @@ func JSON(w io.Writer, runs []Run) error {
 		out := jsonRun{
 			Source: run.Source, Format: result.Run.Format, Began: result.Began, Live: result.Run.Live,
 			Exchanges: len(result.Calls), Notes: result.Notes, Versions: result.Versions,
-			Sequences: make([]jsonSequence, len(result.Sequences)),
-		}
-		for i, sequence := range result.Sequences {
-			out.Sequences[i] = newJSONSequence(run, sequence)
+			Sequences: jsonSequences(run),
 		}
 		for _, left := range result.Left {
 			out.Left = append(out.Left, jsonLeft{left.Unit, left.Address, left.Resource, left.Why, left.Reason})
@@ -160,14 +158,36 @@ func JSON(w io.Writer, runs []Run) error {
 	for _, r := range recurrences {
 		document.Recurring = append(document.Recurring, jsonRecurrence{r.Key, r.Rules, r.Tried(), r.Failed, r.Warned, differences(r)})
 	}
-	return json.MarshalEncode(jsontext.NewEncoder(printable.EscapeWriter{Writer: w}, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)), document)
+	out := bufio.NewWriterSize(w, 64<<10)
+	encoder := jsontext.NewEncoder(printable.EscapeWriter{Writer: out},
+		jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return cmp.Or(json.MarshalEncode(encoder, document), out.Flush())
+}
+
+// jsonSequences converts a run's sequences one at a time, so that a large run is not held twice.
+type jsonSequences Run
+
+// MarshalJSONTo implements json.MarshalerTo.
+func (run jsonSequences) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	var out jsonSequence
+	for _, s := range run.Result.Sequences {
+		out = newJSONSequence(Run(run), s)
+		if err := json.MarshalEncode(encoder, &out); err != nil {
+			return err
+		}
+	}
+	return encoder.WriteToken(jsontext.EndArray)
 }
 
 func newJSONSequence(run Run, s *verdict.Sequence) jsonSequence {
 	out := jsonSequence{
 		Cloud: s.API.Cloud, Service: s.API.Service, APIVersion: s.API.Version, Region: s.API.Region,
-		Resource: s.Resource, Address: s.Address, Outcome: s.Outcome, InProgress: s.InProgress, ProbeWouldSettle: s.ProbeWouldSettle,
-		Key: s.Key, Kind: s.Kind(), Unit: s.Client.Unit, Deposed: s.Client.Deposed, Replaced: s.Client.Replaced, Contents: s.Contents,
+		Resource: s.Resource, Address: s.Address, Key: s.Key, Kind: s.Kind(), Contents: s.Contents,
+		Outcome: s.Outcome, InProgress: s.InProgress, ProbeWouldSettle: s.ProbeWouldSettle,
+		Unit: s.Client.Unit, Deposed: s.Client.Deposed, Replaced: s.Client.Replaced,
 		ClientFailed: s.Client.Failed != "", ClientError: s.Client.Error,
 		Seconds: float64((s.End - s.Start).Milliseconds()) / 1000, Steps: make([]jsonStep, len(s.Steps)),
 	}
@@ -178,7 +198,8 @@ func newJSONSequence(run Run, s *verdict.Sequence) jsonSequence {
 	for _, f := range s.Findings {
 		finding := jsonFinding{
 			Rule: f.Rule, Severity: f.Severity.String(), Fault: f.Fault, Summary: f.Summary, Advice: advice.Text(f.Actions),
-			Clause: f.Clause.Text, Source: f.Clause.URL, Inferred: f.Inferred, Evidence: f.Evidence, Cause: f.Cause, Baseline: run.Baseline.Status(s, f),
+			Clause: f.Clause.Text, Source: f.Clause.URL, Inferred: f.Inferred, Evidence: f.Evidence,
+			Cause: f.Cause, Baseline: run.Baseline.Status(s, f),
 		}
 		for _, action := range f.Actions {
 			finding.Actions = append(finding.Actions, jsonAction(action))

@@ -16,7 +16,7 @@ func RuleList(w io.Writer, options Options) error {
 	p := newPage(w, options)
 	for _, rule := range rules.All {
 		p.line(p.paint(bold, rule.Name), p.paint(dim, "  "+string(rule.Fault)))
-		p.paragraph("    ", plain, rule.Meaning)
+		p.wrap("    ", 4, plain, rule.Meaning)
 	}
 	return p.out.Flush()
 }
@@ -34,12 +34,16 @@ func RulePage(rule *rules.Rule) string {
 			if i > 0 && !strings.HasPrefix(body, " ") {
 				p.line()
 			}
-			p.paragraph("", plain, part)
+			if strings.HasPrefix(part, " ") {
+				p.line(part)
+			} else {
+				p.wrap("", 0, plain, part)
+			}
 		}
 	}
 	p.line("# ", rule.Name)
 	p.line()
-	p.paragraph("", plain, rule.Meaning)
+	p.wrap("", 0, plain, rule.Meaning)
 	p.line()
 	p.line("- Fault: ", string(rule.Fault))
 	p.line("- Severity: ", rule.Severities)

@@ -9,10 +9,11 @@ import (
 
 // A Run is one input with its result, or with why it has none.
 type Run struct {
+	// Source names the input. Text gives it above the verdict, if it is not empty.
 	Source string
 	Result *verdict.Result
 	Err    error
-	// ReportCommand is as in Options.
+	// ReportCommand writes the report on this run. It is given once, where a finding should be filed.
 	ReportCommand string
 	// Baseline is nil without one.
 	Baseline *baseline.Comparison

@@ -8,6 +8,7 @@ import (
 	"github.com/deletetrace/deletetrace/analyze/baseline"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
+	"github.com/deletetrace/deletetrace/internal/show/timeline"
 )
 
 // Several writes the verdicts on those runs that have something to say, and then what recurs among them.
@@ -25,15 +26,16 @@ func Several(w io.Writer, runs []Run, options Options) error {
 		if severity > verdict.Info && run.Severity() <= verdict.Info {
 			known++
 		}
-		if severity > verdict.Info || options.Verbose || run.Result.Run.Gaps || run.Baseline != nil && run.Baseline.Fixed != nil {
-			options.Source, options.Baseline, options.ReportCommand = run.Source, run.Baseline, run.ReportCommand
-			if err := Text(w, run.Result, options); err != nil {
+		hasFixed := run.Baseline != nil && run.Baseline.Fixed != nil
+		if severity > verdict.Info || options.Verbose || run.Result.Run.Gaps || hasFixed {
+			if err := Text(w, run, options); err != nil {
 				return err
 			}
 			_, _ = io.WriteString(w, "\n") // the next write fails too
 		}
 	}
-	text := fmt.Sprintf("%s, %s: %d with errors, %d with warnings, %d with neither", printable.Count(len(runs)-unread, "run"), printable.Count(deletes, "delete"),
+	text := fmt.Sprintf("%s, %s: %d with errors, %d with warnings, %d with neither",
+		printable.Count(len(runs)-unread, "run"), printable.Count(deletes, "delete"),
 		worst[verdict.Error], worst[verdict.Warning], worst[verdict.Info]+worst[verdict.NoSeverity])
 	if known > 0 {
 		text += fmt.Sprintf("; nothing new in %d of the bad ones", known)
@@ -44,20 +46,18 @@ func Several(w io.Writer, runs []Run, options Options) error {
 	p := newPage(w, options)
 	p.wrap("", 0, bold, text)
 	recurrences, sources := recurring(runs)
-	for i, r := range recurrences {
-		if i == oneScreen && !p.Verbose {
-			p.line(p.paint(dim, fmt.Sprintf("  ⋮ --verbose lists %d more", len(recurrences)-i)))
-			break
-		}
-		mark := p.paint(red, "✗")
+	shown := p.room(len(recurrences), oneScreen)
+	for _, r := range recurrences[:shown] {
+		mark := timeline.MarkError
 		if r.Failed == nil {
-			mark = p.paint(yellow, "!")
+			mark = timeline.MarkWarning
 		}
-		p.wrap("  "+mark+" ", 4, plain, frequency(r, sources))
+		p.wrap("  "+p.mark(mark), 4, plain, frequency(r, sources))
 		for _, difference := range differences(r) {
 			p.wrap("      ", 6, dim, difference)
 		}
 	}
+	p.more(len(recurrences) - shown)
 	return p.out.Flush()
 }
 
@@ -85,7 +85,8 @@ func frequency(r *baseline.Recurrence, sources []string) string {
 
 func differences(r *baseline.Recurrence) (sentences []string) {
 	for _, v := range r.Versions {
-		sentences = append(sentences, fmt.Sprintf("%s was %s when it went wrong, and %s when it went well.", v.Name, printable.List(v.Bad), printable.List(v.Good)))
+		bad, good := printable.List(v.Bad), printable.List(v.Good)
+		sentences = append(sentences, fmt.Sprintf("%s was %s when it went wrong, and %s when it went well.", v.Name, bad, good))
 	}
 	for _, o := range r.Order {
 		when := "well"

@@ -25,8 +25,9 @@ const (
 )
 
 // Text writes one run's verdict: each cause once, worst first, and then what is left.
-func Text(w io.Writer, result *verdict.Result, options Options) error {
-	p := newPage(w, options)
+func Text(w io.Writer, run Run, options Options) error {
+	p, result := newPage(w, options), run.Result
+	p.Run = run
 	if p.Source != "" {
 		about := "  " + result.Run.Format
 		if len(result.Calls) > 0 {
@@ -35,18 +36,18 @@ func Text(w io.Writer, result *verdict.Result, options Options) error {
 		p.line(p.paint(bold, p.Source), p.paint(dim, about))
 		p.line()
 	}
-	entries, headings, untold := p.entries(result), 0, 0
+	entries, headings, untold := p.entries(), 0, 0
 	for i, e := range entries {
 		switch {
 		case len(e.findings) > 0 && (p.Verbose || i < mostInFull), p.Verbose && !e.EndedWell():
-			p.entry(result, e)
+			p.entry(e)
 		case p.Verbose:
-			p.heading(result, e.Sequence)
+			p.heading(e.Sequence)
 			headings++
 		case !e.EndedWell(): // the closing summary lists it
 			untold += min(len(e.findings), 1)
 		case headings < mostAsHeadings:
-			p.heading(result, e.Sequence)
+			p.heading(e.Sequence)
 			headings++
 		default:
 			untold++
@@ -58,7 +59,7 @@ func Text(w io.Writer, result *verdict.Result, options Options) error {
 	if headings+untold > 0 {
 		p.line()
 	}
-	p.closing(result, len(entries) == 1 && len(entries[0].findings) > 0)
+	p.closing(len(entries) == 1 && len(entries[0].findings) > 0)
 	return p.out.Flush()
 }
 
@@ -77,13 +78,15 @@ type cause struct {
 }
 
 // entries returns what there is to tell, worst first. Known findings get a heading at most.
-func (p *page) entries(result *verdict.Result) (entries []entry) {
+func (p *page) entries() (entries []entry) {
 	type identity struct {
 		cause, rule, summary, advice string
 	}
 	causes := map[identity]*cause{}
-	sequences := timeline.WorstFirst(result.Sequences)
-	slices.SortStableFunc(sequences, func(a, b *verdict.Sequence) int { return cmp.Compare(p.Baseline.Severity(b), p.Baseline.Severity(a)) })
+	sequences := timeline.WorstFirst(p.Result.Sequences)
+	slices.SortStableFunc(sequences, func(a, b *verdict.Sequence) int {
+		return cmp.Compare(p.Baseline.Severity(b), p.Baseline.Severity(a))
+	})
 	for _, s := range sequences {
 		e, toldElsewhere := entry{Sequence: s}, false
 		for _, f := range s.Findings {
@@ -110,15 +113,22 @@ func (p *page) entries(result *verdict.Result) (entries []entry) {
 	return entries
 }
 
+// join adds another destroy that the cause stopped.
 func (c *cause) join(s *verdict.Sequence, f verdict.Finding) {
-	if c.others = append(c.others, s); len(c.others) > mostSameCause {
+	if len(c.others) == 0 || c.others[len(c.others)-1] != s {
+		c.others = append(c.others, s)
+	}
+	if len(c.others) > mostSameCause {
 		return
 	}
 	for _, action := range f.Actions {
+		if action.Kind == advice.Inspect || action.Command+action.Code == "" {
+			continue
+		}
 		same := func(a advice.Action) bool {
 			return a.Command == action.Command && a.Code == action.Code && (a.Command != "" || a.Text == action.Text)
 		}
-		if action.Kind != advice.Inspect && action.Command+action.Code != "" && !slices.ContainsFunc(c.Actions, same) && !slices.ContainsFunc(c.moreActions, same) {
+		if !slices.ContainsFunc(c.Actions, same) && !slices.ContainsFunc(c.moreActions, same) {
 			c.moreActions = append(c.moreActions, action)
 		}
 	}
@@ -126,25 +136,18 @@ func (c *cause) join(s *verdict.Sequence, f verdict.Finding) {
 
 // actions puts those of the others before the closing advice, such as to run the client again.
 func (c *cause) actions() []advice.Action {
+	closes := func(a advice.Action) bool {
+		return a.Kind == advice.Rerun && a.Command == "" || a.Kind == advice.Report
+	}
 	at := len(c.Actions)
-	for at > 0 && (c.Actions[at-1].Kind == advice.Rerun && c.Actions[at-1].Command == "" || c.Actions[at-1].Kind == advice.Report) {
+	for at > 0 && closes(c.Actions[at-1]) {
 		at--
 	}
 	return slices.Concat(c.Actions[:at], c.moreActions, c.Actions[at:])
 }
 
-func styleOfSequence(s *verdict.Sequence) style {
-	switch {
-	case timeline.Mark(s) == "✗":
-		return red
-	case s.Severity() == verdict.Warning || !s.EndedWell():
-		return yellow
-	}
-	return green
-}
-
-// novelty is how the sequence's warnings and errors stand to the baseline, or "".
-func (p *page) novelty(s *verdict.Sequence) (status baseline.Status) {
+// baselineStatus is how the sequence's warnings and errors stand to the baseline, or "".
+func (p *page) baselineStatus(s *verdict.Sequence) (status baseline.Status) {
 	for _, f := range s.Findings {
 		if f.Severity > verdict.Info && (status == "" || status == baseline.Known) {
 			status = p.Baseline.Status(s, f)
@@ -153,18 +156,18 @@ func (p *page) novelty(s *verdict.Sequence) (status baseline.Status) {
 	return status
 }
 
-func (p *page) heading(result *verdict.Result, s *verdict.Sequence) {
-	state := timeline.Standing(result, s)
-	if status := p.novelty(s); status != "" {
+func (p *page) heading(s *verdict.Sequence) {
+	state := timeline.Status(p.Result, s)
+	if status := p.baselineStatus(s); status != "" {
 		state = string(status) + " · " + state
 	}
-	title, color := oneLine(timeline.Title(s)), styleOfSequence(s)
+	title, mark := oneLine(timeline.Title(s)), timeline.Mark(s)
 	gap := max(p.Width-2-uniseg.StringWidth(title)-uniseg.StringWidth(state), 2)
-	p.line(p.paint(color, timeline.Mark(s)), " ", p.paint(bold, title), strings.Repeat(" ", gap), p.paint(color, state))
+	p.line(p.mark(mark), p.paint(bold, title), pad("", gap), p.paint(styleOfMark(mark), state))
 }
 
-func (p *page) entry(result *verdict.Result, e entry) {
-	p.heading(result, e.Sequence)
+func (p *page) entry(e entry) {
+	p.heading(e.Sequence)
 	said := e.Title()
 	for i, f := range e.findings {
 		if i == 0 {
@@ -174,7 +177,7 @@ func (p *page) entry(result *verdict.Result, e entry) {
 	}
 	if len(e.Steps) > 0 {
 		p.line()
-		said += " " + p.timeline(result, e.Sequence)
+		said += " " + p.timeline(e.Sequence)
 	}
 	p.line()
 	// An id is given only if it cannot be copied from another line.
@@ -194,8 +197,7 @@ func (p *page) entry(result *verdict.Result, e entry) {
 	p.line()
 }
 
-func (p *page) field(label, text string) { p.wrap(p.paint(dim, label), len(label), plain, text) }
-
+// finding leaves out the related resources that the entry has already named in said.
 func (p *page) finding(s *verdict.Sequence, f *cause, said string) {
 	var with []string
 	for _, related := range f.Related {
@@ -220,7 +222,7 @@ func (p *page) finding(s *verdict.Sequence, f *cause, said string) {
 	if f.Inferred {
 		rule += ", inferred"
 	}
-	if status := p.Baseline.Status(s, f.Finding); status != "" && status != p.novelty(s) {
+	if status := p.Baseline.Status(s, f.Finding); status != "" && status != p.baselineStatus(s) {
 		rule += ", " + string(status)
 	}
 	p.line(p.paint(dim, "  Fault  "), p.paint(styleOf(f.Severity), timeline.Fault(s, f.Finding)), p.paint(dim, "   "+rule))
@@ -231,8 +233,10 @@ func (p *page) finding(s *verdict.Sequence, f *cause, said string) {
 		p.line("         ", p.paint(dim, f.Clause.URL))
 	}
 	actions := f.actions()
-	if text := advice.Text(actions); p.advised[text] != nil && !p.Verbose && len(text) > p.Width/2 && !strings.Contains(text, "\n ") {
-		p.field("  Next   ", "As for "+timeline.Title(p.advised[text])+".")
+	text := advice.Text(actions)
+	isLongProse := len(text) > p.Width/2 && !strings.Contains(text, "\n ")
+	if earlier := p.advised[text]; earlier != nil && isLongProse && !p.Verbose {
+		p.field("  Next   ", "As for "+timeline.Title(earlier)+".")
 	} else {
 		p.advised[text] = s
 		p.actions("  Next   ", actions)

@@ -46,7 +46,7 @@ func written(t *testing.T, write func(io.Writer) error) string {
 }
 
 func (r *sample) text(t *testing.T, options Options) string {
-	return written(t, func(w io.Writer) error { return Text(w, &r.Result, options) })
+	return written(t, func(w io.Writer) error { return Text(w, Run{Result: &r.Result}, options) })
 }
 
 func failsOnError(s verdict.Severity) bool { return s == verdict.Error }
@@ -111,6 +111,14 @@ func TestManyFailuresFitAFewScreens(t *testing.T) {
 	}
 }
 
+func TestADestroyIsNamedOnceUnderACause(t *testing.T) {
+	var r sample
+	r.failed("disk.a", "lock")
+	twice := r.failed("disk.b", "lock")
+	twice.Findings = append(twice.Findings, twice.Findings[0])
+	holds(t, r.text(t, Options{}), "Also   disk.b, for the same reason")
+}
+
 func TestOneErrorAloneNeedsNoSummary(t *testing.T) {
 	var r sample
 	r.Run.Clock = trace.NoClock
@@ -146,9 +154,7 @@ func TestAFailedDestroyIsNeverFine(t *testing.T) {
 func formats(t *testing.T, run Run) map[string]string {
 	runs := []Run{run}
 	return map[string]string{
-		"text": written(t, func(w io.Writer) error {
-			return Text(w, run.Result, Options{Source: run.Source, Baseline: run.Baseline, Width: 60})
-		}),
+		"text":   written(t, func(w io.Writer) error { return Text(w, run, Options{Width: 60}) }),
 		"json":   written(t, func(w io.Writer) error { return JSON(w, runs) }),
 		"junit":  written(t, func(w io.Writer) error { return JUnit(w, runs, failsOnError) }),
 		"github": written(t, func(w io.Writer) error { return GitHub(w, runs, false) }),

@@ -39,6 +39,11 @@ func Build(result *verdict.Result, fetch Fetch, options Options) (*Report, error
 	if err != nil || agrees {
 		return narrow, err
 	}
+	narrow.warning = "Redaction removed something that the verdict rests on, " +
+		"so the report's verdict differs from its source's; compare them before you post it."
+	if options.All {
+		return narrow, nil
+	}
 
 	// A read shows something whose delete is left out, or the verdict rests on something that analysis did not cite.
 	for _, wider := range []struct {
@@ -49,9 +54,6 @@ func Build(result *verdict.Result, fetch Fetch, options Options) (*Report, error
 		{func() { x.add(result.Sequences) }, "every delete of the run"},
 		{x.addEverything, "the whole run"},
 	} {
-		if options.All {
-			break
-		}
 		wider.widen()
 		r, agrees, err := x.report(options)
 		if err != nil {
@@ -64,7 +66,6 @@ func Build(result *verdict.Result, fetch Fetch, options Options) (*Report, error
 			return r, nil
 		}
 	}
-	narrow.warning = "Redaction removed something that the verdict rests on, so the report's verdict differs from its source's; compare them before you post it."
 	return narrow, nil
 }
 

@@ -22,7 +22,8 @@ type arrow struct {
 	Other bool
 	// Transcripts holds the first, the last and the decisive ones of the row's exchanges.
 	Transcripts []transcript
-	order       int
+	// order is an exchange number, which also holds without a clock.
+	order int
 }
 
 // A diagrammer draws diagrams until their transcripts have filled the room.
@@ -38,40 +39,34 @@ func (dg *diagrammer) draw(s *verdict.Sequence) (d diagram, elsewhere []transcri
 	drawn := map[int]bool{}
 	for _, party := range append([]*verdict.Sequence{s}, relatedTo(s)...) {
 		d.Lanes = append(d.Lanes, party.Title())
-		own := len(d.Lanes)
+		lane, order := len(d.Lanes), 0
 		for _, row := range dg.timeline(party) {
-			a := arrow{Row: row, Time: timeline.Offset(dg.result, row.At+party.Start-s.Start), Repeats: dg.repeats(row, s), Lane: own, Other: party != s}
+			if len(row.Exchanges) > 0 { // a gap stays behind the row before it
+				order = row.Exchanges[0]
+			}
+			a := arrow{Row: row, Lane: lane, Other: party != s, order: order}
+			a.Time, a.Repeats = timeline.Offset(dg.result, row.At+party.Start-s.Start), dg.repeats(row, s)
 			if row.Role == verdict.RolePoll && party == s {
-				d.Lanes, a.Lane = append(d.Lanes[:1], "its operation"), 2
+				d.Lanes = append(d.Lanes[:1], "its operation")
+				a.Lane = 2
 			}
 			for i, number := range row.Exchanges {
 				edge := i == 0 || i == len(row.Exchanges)-1
 				if slices.Contains(evidence, number) || edge && dg.room > 0 {
-					a.Transcripts, drawn[number] = append(a.Transcripts, dg.transcribe(number)), true
+					a.Transcripts = append(a.Transcripts, dg.transcribe(number))
+					drawn[number] = true
 				}
 			}
 			d.Arrows = append(d.Arrows, a)
 		}
 	}
-	inOrder(d.Arrows)
+	slices.SortStableFunc(d.Arrows, func(a, b arrow) int { return a.order - b.order })
 	for _, number := range evidence {
 		if !drawn[number] {
 			elsewhere = append(elsewhere, dg.transcribe(number))
 		}
 	}
 	return d, elsewhere
-}
-
-// inOrder sorts by exchange number, which also holds without a clock. A gap stays behind the row before it.
-func inOrder(arrows []arrow) {
-	for i := range arrows {
-		if len(arrows[i].Exchanges) > 0 {
-			arrows[i].order = arrows[i].Exchanges[0]
-		} else {
-			arrows[i].order = arrows[i-1].order
-		}
-	}
-	slices.SortStableFunc(arrows, func(a, b arrow) int { return a.order - b.order })
 }
 
 func (dg *diagrammer) transcribe(number int) transcript {

@@ -23,7 +23,10 @@ type extract struct {
 	sequencesOf map[instance][]*verdict.Sequence
 }
 
+// An instance is a Terraform address in its unit.
 type instance struct{ unit, address string }
+
+func instanceOf(s *verdict.Sequence) instance { return instance{s.Client.Unit, s.Address} }
 
 // Of a container's contents that are more than fewContents, only sampleSteps are taken from each end.
 const (
@@ -47,7 +50,7 @@ func newExtract(source *verdict.Result, fetch Fetch) *extract {
 		}
 	}
 	for _, s := range source.Sequences {
-		if key := (instance{s.Client.Unit, s.Address}); s.Address != "" {
+		if key := instanceOf(s); s.Address != "" {
 			x.sequencesOf[key] = append(x.sequencesOf[key], s)
 		}
 		for _, step := range s.Steps {
@@ -84,8 +87,8 @@ func (x *extract) add(sequences []*verdict.Sequence) {
 		}
 		take(s.Context...)
 		// A provider may take several deletes to destroy one address, and a replay needs them all.
-		queue = append(queue, x.sequencesOf[instance{s.Client.Unit, s.Address}]...)
-		for _, i := range slices.Concat(s.Terraform, x.eventsOf[instance{s.Client.Unit, s.Address}]) {
+		queue = append(queue, x.sequencesOf[instanceOf(s)]...)
+		for _, i := range slices.Concat(s.Terraform, x.eventsOf[instanceOf(s)]) {
 			x.events[i] = true
 		}
 		for _, finding := range s.Findings {
@@ -143,15 +146,18 @@ func (x *extract) isAboutOthers(note string) bool {
 	for word := range strings.FieldsSeq(note) {
 		words[strings.Trim(word, `.,;:()'"`)] = true
 	}
+	delete(words, "")
 	return slices.ContainsFunc(x.source.Sequences, func(s *verdict.Sequence) bool {
-		return !x.sequences[s] && (words[s.Address] && s.Address != "" || words[s.Resource] && s.Resource != "" || strings.ContainsAny(s.Short, " /") && strings.Contains(note, s.Short))
+		named := words[s.Address] || words[s.Resource] || strings.ContainsAny(s.Short, " /") && strings.Contains(note, s.Short)
+		return named && !x.sequences[s]
 	})
 }
 
 // notes says what the extract leaves out.
 func (x *extract) notes() (notes []string) {
 	if kept := len(chosen(x.exchanges)); kept < len(x.exchanges) {
-		notes = append(notes, fmt.Sprintf("This is an extract: it holds the %d of the run's %d exchanges that the verdict rests on, or that a replay needs.", kept, len(x.exchanges)))
+		notes = append(notes, fmt.Sprintf(
+			"This is an extract: it holds the %d of the run's %d exchanges that the verdict rests on, or that a replay needs.", kept, len(x.exchanges)))
 	}
 	contents := 0
 	for s := range x.sequences {
@@ -160,7 +166,8 @@ func (x *extract) notes() (notes []string) {
 		}
 	}
 	if contents > 0 {
-		notes = append(notes, fmt.Sprintf("The run deleted, or tried to delete, %d items of contents. The extract holds the first and last requests for them.", contents))
+		notes = append(notes, fmt.Sprintf(
+			"The run deleted, or tried to delete, %d items of contents. The extract holds the first and last requests for them.", contents))
 	}
 	return notes
 }

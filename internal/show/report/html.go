@@ -5,10 +5,8 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
-	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/internal/show/summary"
 	"github.com/deletetrace/deletetrace/internal/show/timeline"
 )
@@ -27,20 +25,6 @@ var (
 	pageMarkup string
 	//go:embed page.css
 	pageStyle string
-
-	pageTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"line":     func(text string) string { return clip(text, 4000) },
-			"short":    func(text string) string { return clip(text, 120) },
-			"code":     func(text string) string { return clipLines(text, 64<<10) },
-			"title":    timeline.Title,
-			"unquoted": timeline.UnquotedError,
-			"anchor":   func(*verdict.Sequence) int { return 0 },
-			"mark":     timeline.Mark,
-			"fault":    timeline.Fault,
-			"phase":    timeline.Phase,
-		}).Parse(pageMarkup))
-	})
 )
 
 type page struct {
@@ -72,7 +56,7 @@ func newOverview(result *verdict.Result) (o overview) {
 	return o
 }
 
-// A tally counts the deletes of one standing.
+// A tally counts the deletes that have one mark and outcome.
 type tally struct {
 	Mark, Words string
 	Severity    verdict.Severity
@@ -82,12 +66,9 @@ type tally struct {
 // A section tells one delete.
 type section struct {
 	*verdict.Sequence
-	Anchor      int
-	Standing    string
-	Open        bool
-	Facts       []fact
-	WhereToFile []cloud.Contact
-	Diagram     diagram
+	Open    bool
+	Facts   []fact
+	Diagram diagram
 	// Elsewhere holds the decisive exchanges that are not in the diagram.
 	Elsewhere  []transcript
 	RequestIDs []lookup
@@ -111,27 +92,28 @@ func (r *Report) writeHTML(w io.Writer) error {
 	p := page{
 		Title: r.title(), Privacy: r.privacy(), Style: template.CSS(pageStyle),
 		Summary: newOverview(r.result), Tally: tallies(r.result.Sequences), Facts: r.runFacts(), Notes: r.result.Notes,
-		Waterfall: r.waterfall(shown, anchors), LeftOut: len(r.result.Sequences) - len(shown),
+		Waterfall: r.waterfall(shown), LeftOut: len(r.result.Sequences) - len(shown),
 	}
 	diagrams := diagrammer{Report: r, room: pageText, timelines: map[*verdict.Sequence][]timeline.Row{}}
 	for i, s := range shown {
-		part := section{
-			Sequence: s, Anchor: anchors[s], Standing: timeline.Standing(r.result, s),
-			Open:  i == 0 || i < markdownDeletes && s.Severity() >= verdict.Warning,
-			Facts: r.deleteFacts(s), RequestIDs: r.requestIDs(s),
-		}
-		for _, finding := range s.Findings {
-			part.WhereToFile = append(part.WhereToFile, r.whereToFile(s, finding))
-		}
+		part := section{Sequence: s, Facts: r.deleteFacts(s), RequestIDs: r.requestIDs(s)}
+		part.Open = i == 0 || i < markdownDeletes && s.Severity() >= verdict.Warning
 		part.Diagram, part.Elsewhere = diagrams.draw(s)
 		p.Sections = append(p.Sections, part)
 	}
-	// The template is copied, as the anchors are this page's own.
-	t, err := pageTemplate().Clone()
-	if err != nil {
-		return err
-	}
-	return t.Funcs(template.FuncMap{"anchor": func(s *verdict.Sequence) int { return anchors[s] }}).Execute(w, p)
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"line":        func(text string) string { return clip(text, 4000) },
+		"short":       func(text string) string { return clip(text, 120) },
+		"code":        func(text string) string { return clipLines(text, 64<<10) },
+		"anchor":      func(s *verdict.Sequence) int { return anchors[s] },
+		"status":      func(s *verdict.Sequence) string { return timeline.Status(r.result, s) },
+		"whereToFile": r.whereToFile,
+		"title":       timeline.Title,
+		"unquoted":    timeline.UnquotedError,
+		"mark":        timeline.Mark,
+		"fault":       timeline.Fault,
+		"phase":       timeline.Phase,
+	}).Parse(pageMarkup)).Execute(w, p)
 }
 
 func tallies(sequences []*verdict.Sequence) (all []tally) {
@@ -139,9 +121,10 @@ func tallies(sequences []*verdict.Sequence) (all []tally) {
 		mark, words := timeline.Mark(s), timeline.Outcome(s)
 		i := slices.IndexFunc(all, func(t tally) bool { return t.Mark == mark && t.Words == words })
 		if i < 0 {
-			i, all = len(all), append(all, tally{Mark: mark, Words: words, Severity: s.Severity()})
+			all = append(all, tally{Mark: mark, Words: words, Severity: s.Severity(), Count: 1})
+		} else {
+			all[i].Count++
 		}
-		all[i].Count++
 	}
 	return all
 }

@@ -20,7 +20,7 @@ const (
 	// markdownDeletes are told in full, and markdownListed more get a line each.
 	markdownDeletes = 5
 	markdownListed  = 50
-	markdownRows    = 40
+	markdownRows    = 45
 )
 
 // markdownBodies are the lengths to which bodies are shortened, in turn, until a delete fits.
@@ -57,7 +57,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 // markdownDelete tells one delete in as much detail as fits, or returns "".
 func (r *Report) markdownDelete(s *verdict.Sequence, room int) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s %s: %s\n\n", timeline.Mark(s), code(clip(timeline.Title(s), 200)), timeline.Standing(r.result, s))
+	fmt.Fprintf(&out, "## %s %s: %s\n\n", timeline.Mark(s), titleAsCode(s), timeline.Status(r.result, s))
 	for i, finding := range s.Findings {
 		if len(s.Findings) > 1 {
 			fmt.Fprintf(&out, "### %d. %s\n\n", i+1, sentenceCase(finding.Rule))
@@ -71,7 +71,7 @@ func (r *Report) markdownDelete(s *verdict.Sequence, room int) string {
 	markdownFacts(&out, r.deleteFacts(s))
 	r.markdownTimeline(&out, "Timeline", s, s)
 	for _, related := range relatedTo(s) {
-		r.markdownTimeline(&out, "Meanwhile, "+code(clip(timeline.Title(related), 200)), related, s)
+		r.markdownTimeline(&out, "Meanwhile, "+titleAsCode(related), related, s)
 	}
 	if requestIDs := r.requestIDs(s); len(requestIDs) > 0 {
 		out.WriteString("### Request ids\n\n| Exchange | Time (UTC) | Request id | Correlation id |\n|---|---|---|---|\n")
@@ -161,7 +161,8 @@ func (r *Report) markdownTimeline(out *strings.Builder, heading string, s, origi
 		if row.Remark != "" {
 			answer += "  ← " + clip(row.Remark, 100)
 		}
-		fmt.Fprintf(columns, "#%d\t%7s\t%s\t%s\t%s\n", row.Exchanges[0], timeline.Offset(r.result, row.At+s.Start-origin.Start), clip(row.Operation, 60), clip(row.Target, 80), answer)
+		at := timeline.Offset(r.result, row.At+s.Start-origin.Start)
+		fmt.Fprintf(columns, "#%d\t%7s\t%s\t%s\t%s\n", row.Exchanges[0], at, clip(row.Operation, 60), clip(row.Target, 80), answer)
 	}
 	columns.Flush()
 	fmt.Fprintf(out, "### %s\n\n%s", heading, fenced("text", strings.TrimSuffix(table.String(), "\n")))
@@ -190,7 +191,7 @@ func (r *Report) markdownList(sequences []*verdict.Sequence, room int) string {
 		if len(s.Findings) > 0 {
 			rule = s.Findings[0].Rule
 		}
-		row := fmt.Sprintf("| %s | %s | %s | %s |\n", timeline.Mark(s), code(clip(timeline.Title(s), 200)), timeline.Standing(r.result, s), code(rule))
+		row := fmt.Sprintf("| %s | %s | %s | %s |\n", timeline.Mark(s), titleAsCode(s), timeline.Status(r.result, s), code(rule))
 		if i == markdownListed || out.Len()+len(row) > room {
 			fmt.Fprintf(&out, "\nThe report's zip holds %d more.\n", len(sequences)-i)
 			break
@@ -221,3 +222,5 @@ func markdownFacts(out *strings.Builder, facts []fact) {
 	}
 	out.WriteString("\n")
 }
+
+func titleAsCode(s *verdict.Sequence) string { return code(clip(timeline.Title(s), 200)) }

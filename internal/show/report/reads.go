@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"hash/maphash"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/cloud"
@@ -25,7 +28,7 @@ type subjects struct {
 // replay as it refreshes them.
 func (x *extract) addReads() error {
 	named, seed := x.subjects(), maphash.MakeSeed()
-	repeats := map[uint64]int{}
+	repeats, running := map[uint64]int{}, x.runningDestroys()
 	for i, call := range x.source.Calls {
 		if x.exchanges[i] || x.deletes[i+1] != nil {
 			continue
@@ -35,7 +38,7 @@ func (x *extract) addReads() error {
 			return err
 		}
 		request := &e.Trace().Request
-		if !named.in(request) && !x.looksAround(call, request) {
+		if !named.in(request) && !running.concern(call, request) {
 			continue
 		}
 		key, meaning := maphash.String(seed, request.URL+request.Body.Text), all.Translate(e.Trace())
@@ -50,23 +53,57 @@ func (x *extract) addReads() error {
 	return nil
 }
 
-// looksAround reports whether a request was sent during one of the extract's destroys, and names what that
-// resource uses or lies in, or quotes the end of its id. Providers look for leftovers so.
-func (x *extract) looksAround(call verdict.Call, request *trace.Request) bool {
-	const shortestID = 12 // a shorter text is in many a request by chance
-	text := ""
-	for s := range x.sequences {
-		if call.Probe || call.Start < s.Start || call.Start > s.End || call.API.Cloud != s.API.Cloud {
+// shortestID is the length below which a text is in many a request by chance.
+const shortestID = 12
+
+// runningDestroys follows, call by call, which of the extract's destroys have begun, and the ids by which a
+// provider looks for their leftovers: what the resource uses or lies in, and the end of its own id.
+type runningDestroys struct {
+	// waiting are those that have not begun, in order of start.
+	waiting []*verdict.Sequence
+	// until holds when the last destroy with an id ends, and lengths those of the ids that start with a text.
+	until   map[cloudID]time.Duration
+	lengths map[string][]int
+}
+
+type cloudID struct {
+	cloud cloud.Name
+	id    string
+}
+
+func (x *extract) runningDestroys() *runningDestroys {
+	byStart := slices.SortedFunc(maps.Keys(x.sequences), func(a, b *verdict.Sequence) int { return cmp.Compare(a.Start, b.Start) })
+	return &runningDestroys{byStart, map[cloudID]time.Duration{}, map[string][]int{}}
+}
+
+func (r *runningDestroys) begin(s *verdict.Sequence) {
+	for _, id := range slices.Concat(s.Target.Uses, []string{s.Target.Parent, s.Resource[strings.LastIndexByte(s.Resource, '/')+1:]}) {
+		id = strings.ToLower(id)
+		if len(id) < shortestID || isPath(id) {
 			continue
 		}
-		if text == "" {
-			text = strings.ToLower(trace.UnescapeQuery(request.URL + " " + request.Body.Text))
+		key, start := cloudID{s.API.Cloud, id}, id[:shortestID]
+		r.until[key] = max(r.until[key], s.End)
+		if !slices.Contains(r.lengths[start], len(id)) {
+			r.lengths[start] = append(r.lengths[start], len(id))
 		}
-		ids := slices.Concat(s.Target.Uses, []string{s.Target.Parent, s.Resource[strings.LastIndexByte(s.Resource, '/')+1:]})
-		if slices.ContainsFunc(ids, func(id string) bool {
-			return len(id) >= shortestID && !isPath(id) && strings.Contains(text, strings.ToLower(id))
-		}) {
-			return true
+	}
+}
+
+// concern reports whether the client's request quotes an id of a destroy that was running. Calls must come in order.
+func (r *runningDestroys) concern(call verdict.Call, request *trace.Request) bool {
+	for len(r.waiting) > 0 && r.waiting[0].Start <= call.Start {
+		r.begin(r.waiting[0])
+		r.waiting = r.waiting[1:]
+	}
+	if call.Probe || len(r.until) == 0 {
+		return false
+	}
+	for text := strings.ToLower(trace.UnescapeQuery(request.URL + " " + request.Body.Text)); len(text) >= shortestID; text = text[1:] {
+		for _, length := range r.lengths[text[:shortestID]] {
+			if end, known := r.until[cloudID{call.API.Cloud, text[:min(length, len(text))]}]; known && call.Start <= end {
+				return true
+			}
 		}
 	}
 	return false
@@ -112,8 +149,9 @@ func (x *extract) subjects() subjects {
 }
 
 func (n subjects) addResource(r *verdict.Resource) {
+	n.add(r.Name)
 	// The last name of a path is not unique, and a request uses the path.
-	if n.add(r.Name); !isPath(r.Name) {
+	if !isPath(r.Name) {
 		for _, id := range r.IDs {
 			n.add(id)
 		}
@@ -126,10 +164,11 @@ func isPath(id string) bool {
 
 func (n subjects) add(id string) {
 	for part := range strings.SplitSeq(strings.ToLower(id), "|") {
-		if part == "" || strings.Contains(part, strings.ToLower(trace.Mask)) && len(part) == len(trace.Mask) {
+		if part == "" || strings.EqualFold(part, trace.Mask) {
 			continue
 		}
-		if n.values[part] = true; !isPath(part) {
+		n.values[part] = true
+		if !isPath(part) {
 			for piece := range strings.FieldsFuncSeq(part, func(c rune) bool { return strings.ContainsRune(",:/", c) }) {
 				n.values[piece] = n.values[piece] || strings.Count(part, ":") < 4 && len(piece) > 3
 			}
@@ -137,9 +176,9 @@ func (n subjects) add(id string) {
 		}
 		_, path, _ := trace.SplitURL(part)
 		path = "/" + strings.Trim(path, "/")
-		for n.paths[path] = true; strings.Count(path, "/") > 1; {
-			path = path[:strings.LastIndexByte(path, '/')]
-			n.parents[path] = true
+		n.paths[path] = true
+		for above := parentOf(path); above != ""; above = parentOf(above) {
+			n.parents[above] = true
 		}
 	}
 }
@@ -149,14 +188,9 @@ func (n subjects) in(request *trace.Request) bool {
 	host, path, query := trace.SplitURL(request.URL)
 	path = strings.ToLower(trace.UnescapePath(strings.TrimSuffix(path, "/")))
 	// An id can leave out the start of a path, such as the API's version.
-	for rest := path; rest != ""; rest = rest[1+strings.IndexByte(rest[1:]+"/", '/'):] {
-		if n.parents[rest] || request.Method == http.MethodPost && n.parents[rest[:max(0, strings.LastIndexByte(rest, '/'))]] || n.values[rest[1:]] {
+	for start := range len(path) {
+		if (start == 0 || path[start] == '/') && n.hasPath(path[start:], request.Method) {
 			return true
-		}
-		for above := rest; above != ""; above = above[:max(0, strings.LastIndexByte(above, '/'))] {
-			if n.paths[above] && (strings.Count(rest[len(above):], "/") <= 3) {
-				return true
-			}
 		}
 	}
 	for end := range len(host) {
@@ -165,10 +199,26 @@ func (n subjects) in(request *trace.Request) bool {
 		}
 	}
 	text := strings.ReplaceAll(path, "/", "&") + "&" + query + "&" + request.Body.Text
-	for value := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '&' || c == '=' || c == '"' || c == '<' || c == '>' }) {
+	for value := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(`&="<>`, c) }) {
 		if n.values[strings.ToLower(trace.UnescapeQuery(value))] {
 			return true
 		}
 	}
 	return false
 }
+
+func (n subjects) hasPath(path, method string) bool {
+	if n.values[path[1:]] || n.parents[path] || method == http.MethodPost && n.parents[parentOf(path)] {
+		return true
+	}
+	const deepest = 3 // levels below a subject
+	for range deepest + 1 {
+		if n.paths[path] {
+			return true
+		}
+		path = parentOf(path)
+	}
+	return false
+}
+
+func parentOf(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }

@@ -6,6 +6,7 @@ package report
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,9 +38,8 @@ type Report struct {
 	result    *verdict.Result
 	// picked are the result's sequences that the report is about, worst first.
 	picked []*verdict.Sequence
-	// standIns leads back to the real names, for Key alone.
+	// standIns leads back to the real names, for key alone.
 	standIns *redact.StandIns
-	// timeouts caches timeoutEvents.
 	timeouts map[instance][]trace.TerraformEvent
 	// warning says how the report differs from what was asked for, if it does.
 	warning string
@@ -85,27 +85,42 @@ func (r *Report) Contents() string {
 	return printable.Count(len(r.result.Sequences), "delete") + ", " + printable.Count(len(r.result.Calls), "exchange")
 }
 
-// Warning is a sentence for the user when the report is not quite what they asked for, or "".
-func (r *Report) Warning() string { return r.warning }
-
-// Removed says what redaction took out, also before the traffic was first stored.
-func (r *Report) Removed() string {
-	return "credentials, quoted output, and every value and word that is not known to be harmless"
-}
-
-// Replaced says how much got stand-ins, or is "".
-func (r *Report) Replaced() string {
-	if r.options.KeepIDs {
-		return ""
+// Describe tells the user what is in the report, and where it should go. It names the real resources.
+func (r *Report) Describe() string {
+	var text strings.Builder
+	line := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "  %-9s %s\n", label, value)
+		}
 	}
-	return "names, ids and addresses, by stand-ins of the same shape"
+	const remains = "resource types, regions, the ordinary words of errors, request ids, versions and times"
+	line("Holds", r.Contents())
+	line("Removed", "credentials, quoted output, and every value and word that is not known to be harmless")
+	if r.options.KeepIDs {
+		line("Remains", "all names, account ids, e-mail and IP addresses, Terraform addresses, "+remains)
+	} else {
+		line("Replaced", "names, ids and addresses, by stand-ins of the same shape")
+		line("Remains", remains)
+	}
+	if len(r.picked) > 0 && len(r.picked[0].Findings) > 0 {
+		where := r.whereToFile(r.picked[0], r.picked[0].Findings[0])
+		line("File it", strings.TrimSpace(where.Text+" "+where.URL))
+	}
+	line("Warning", r.warning)
+	for i, entry := range r.key() {
+		if i == 0 {
+			text.WriteString("\n  Which stand-in is which (this is not in the report):\n")
+		}
+		text.WriteString("    " + printable.Escape(printable.Line(entry)) + "\n")
+	}
+	return text.String()
 }
 
-// maxKeys is how many deletes Key covers.
+// maxKeys is how many deletes key covers.
 const maxKeys = 20
 
-// Key says which stand-in is which of the reported resources. It holds their real names.
-func (r *Report) Key() (lines []string) {
+// key says which stand-in is which of the reported resources. It holds their real names.
+func (r *Report) key() (lines []string) {
 	for _, s := range r.picked[:min(len(r.picked), maxKeys)] {
 		for _, standIn := range [...]string{s.Address, s.Short} {
 			if original := r.standIns.Original(standIn); original != standIn && !slices.Contains(lines, standIn+"  is  "+original) {
@@ -122,15 +137,6 @@ func (r *Report) Key() (lines []string) {
 // Result is the verdict on what the report holds.
 func (r *Report) Result() *verdict.Result { return r.result }
 
-// Remains says what the user should know is still in the report.
-func (r *Report) Remains() string {
-	const always = "resource types, regions, the ordinary words of errors, request ids, versions and times"
-	if r.options.KeepIDs {
-		return "all names, account ids, e-mail and IP addresses, Terraform addresses, " + always
-	}
-	return always
-}
-
 // privacy tells the report's reader why it looks as it does.
 func (r *Report) privacy() string {
 	const masked = "Values and words that are not known to be harmless read " + trace.Mask + ", or 0 for a number. "
@@ -138,13 +144,4 @@ func (r *Report) privacy() string {
 		return masked + "Names, ids and addresses are real: this report is for a private support case."
 	}
 	return masked + "Names, ids and addresses are stand-ins, also in commands; request ids and times are real."
-}
-
-// Destination says where the worst finding should be filed, or is "" if there is none.
-func (r *Report) Destination() string {
-	if len(r.picked) == 0 || len(r.picked[0].Findings) == 0 {
-		return ""
-	}
-	where := r.whereToFile(r.picked[0], r.picked[0].Findings[0])
-	return strings.TrimSpace(where.Text + " " + where.URL)
 }

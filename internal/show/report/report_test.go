@@ -49,8 +49,8 @@ func TestEveryScenarioIsSafeAndKeepsItsVerdict(t *testing.T) {
 						t.Errorf("made in one pass, the verdict is\n%q", got)
 					}
 				}
-				if r.Warning() != "" || len(zipped) > 200_000 {
-					t.Errorf("%d bytes, with the warning %q", len(zipped), r.Warning())
+				if strings.Contains(r.Describe(), "Warning") || len(zipped) > 200_000 {
+					t.Errorf("%d bytes, with the warning %q", len(zipped), r.Describe())
 				}
 
 				after := must(reopen(zipped))
@@ -135,14 +135,14 @@ func TestAVerdictThatCitesTooLittleWidensTheReport(t *testing.T) {
 	sequence := result.Sequences[0]
 	sequence.Steps, sequence.Findings[0].Evidence, sequence.Findings[0].Offending = sequence.Steps[:1], nil, 0
 	r := must(report.Build(result, cache.Exchange, report.Options{Sequences: result.Sequences}))
-	if r.Contents() != "1 delete, 61 exchanges" || !strings.Contains(r.Warning(), "the whole run") {
-		t.Errorf("got %q with the warning %q", r.Contents(), r.Warning())
+	if r.Contents() != "1 delete, 61 exchanges" || !strings.Contains(r.Describe(), "the whole run") {
+		t.Errorf("got %q with the warning %q", r.Contents(), r.Describe())
 	}
 
 	sequence.Outcome = verdict.Gone
 	r = must(report.Build(result, cache.Exchange, report.Options{Sequences: result.Sequences}))
-	if r.Contents() != "1 delete, 4 exchanges" || !strings.Contains(r.Warning(), "differs") {
-		t.Errorf("with a verdict that nothing gives: %q with the warning %q", r.Contents(), r.Warning())
+	if r.Contents() != "1 delete, 4 exchanges" || !strings.Contains(r.Describe(), "differs") {
+		t.Errorf("with a verdict that nothing gives: %q with the warning %q", r.Contents(), r.Describe())
 	}
 }
 

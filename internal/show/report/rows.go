@@ -15,7 +15,8 @@ const slowAnswer = 3 * time.Second
 
 // rows returns a delete's own steps in about limit rows. Related deletes get timelines of their own.
 func (r *Report) rows(s *verdict.Sequence, limit int) []timeline.Row {
-	rows := fewRows(slices.DeleteFunc(timeline.Rows(r.result, s), func(row timeline.Row) bool { return row.Related }), limit)
+	rows := slices.DeleteFunc(timeline.Rows(r.result, s), func(row timeline.Row) bool { return row.Related })
+	rows = timeline.Abridge(rows, limit)
 	for i, row := range rows {
 		if len(row.Exchanges) != 1 {
 			continue
@@ -33,40 +34,15 @@ func (r *Report) repeats(row timeline.Row, origin *verdict.Sequence) string {
 		return ""
 	}
 	times := "×" + strconv.Itoa(len(row.Exchanges))
-	if last := timeline.Offset(r.result, r.result.Calls[row.Exchanges[len(row.Exchanges)-1]-1].Start-origin.Start); last != "" {
-		return times + ", until " + last
+	last := r.result.Calls[row.Exchanges[len(row.Exchanges)-1]-1]
+	if until := timeline.Offset(r.result, last.Start-origin.Start); until != "" {
+		return times + ", until " + until
 	}
 	return times
 }
 
-// fewRows keeps a long timeline's start, end and evidence. A row without exchanges marks each gap.
-func fewRows(rows []timeline.Row, limit int) (kept []timeline.Row) {
-	skipped, evidence := 0, 0
-	for i, row := range rows {
-		middle := len(rows) > limit && i >= limit/2 && i < len(rows)-limit/4
-		if middle && (!row.Evidence || evidence >= limit/4) {
-			skipped += len(row.Exchanges)
-			continue
-		}
-		if middle {
-			evidence++
-		}
-		if skipped > 0 {
-			kept, skipped = append(kept, timeline.Row{Target: printable.Count(skipped, "more exchange")}), 0
-		}
-		kept = append(kept, row)
-	}
-	return kept
-}
-
-// relatedTo returns the first two deletes that a delete's findings involve.
-func relatedTo(s *verdict.Sequence) (related []*verdict.Sequence) {
-	for _, finding := range s.Findings {
-		for _, other := range finding.Related {
-			if o := other.Sequence; o != nil && o != s && len(o.Steps) > 0 && len(related) < 2 && !slices.Contains(related, o) {
-				related = append(related, o)
-			}
-		}
-	}
-	return related
+// relatedTo returns the first two related deletes that have a timeline.
+func relatedTo(s *verdict.Sequence) []*verdict.Sequence {
+	related := slices.DeleteFunc(timeline.Related(s), func(other *verdict.Sequence) bool { return len(other.Steps) == 0 })
+	return related[:min(len(related), 2)]
 }

@@ -40,7 +40,7 @@ func TestErrorTextAloneKeepsItsVerdict(t *testing.T) {
 		before, r := build(failedDestroy(c[0], c[1], c[2]), report.Options{})
 		zipped := zipOf(t, r)
 		requireNone(t, zipped, "quince")
-		if got, want := verdicts(must(reopen(zipped)).Sequences), verdicts(before.Sequences); !slices.Equal(got, want) || r.Warning() != "" {
+		if got, want := verdicts(must(reopen(zipped)).Sequences), verdicts(before.Sequences); !slices.Equal(got, want) || strings.Contains(r.Describe(), "Warning") {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		for _, want := range []string{"### The error from Terraform", "| Command | `terraform destroy -auto-approve` |", "| Delete timeout | `45m` |"} {
@@ -48,7 +48,7 @@ func TestErrorTextAloneKeepsItsVerdict(t *testing.T) {
 				t.Errorf("%s lacks %q, or offers a replay:\n%s", c[0], want, text)
 			}
 		}
-		if key := r.Key(); len(key) == 0 || !strings.HasSuffix(key[0], "  is  "+c[0]) {
+		if key := r.Describe(); !strings.Contains(key, "  is  "+c[0]+"\n") {
 			t.Errorf("the key is %q", key)
 		}
 	}
@@ -68,8 +68,8 @@ func TestDeniedContentsMakeASmallReport(t *testing.T) {
 	add("", 409, "BucketNotEmpty")
 	_, r := build(&s, report.Options{})
 	zipped := zipOf(t, r)
-	if text := parts(zipped)["report.md"]; len(zipped) > 30_000 || r.Warning() != "" || !regexp.MustCompile(`20,?000 items`).MatchString(text) {
-		t.Errorf("%d bytes, the warning %q, and\n%.3000s", len(zipped), r.Warning(), text)
+	if text := parts(zipped)["report.md"]; len(zipped) > 30_000 || strings.Contains(r.Describe(), "Warning") || !regexp.MustCompile(`20,?000 items`).MatchString(text) {
+		t.Errorf("%d bytes, the warning %q, and\n%.3000s", len(zipped), r.Describe(), text)
 	}
 }
 
@@ -97,6 +97,22 @@ func TestAReportHoldsWhatAReplayNeeds(t *testing.T) {
 	}
 	if text := markdown(t, capture("ghost-200")); !strings.Contains(text, "```sh\ndeletetrace replay REPORT.zip\n```") {
 		t.Error("the replay command is missing")
+	}
+}
+
+func TestALookForLeftoversIsTakenOnlyDuringItsDestroy(t *testing.T) {
+	var s script
+	search := func(name string) { s.add("GET", "other", 200, `{}`).Request.URL += "&$filter=owner%20eq%20of-" + name }
+	refuse := func() { s.add("DELETE", "long-named-table", 400, `{"error":{"code":"BadRequest","message":"No."}}`) }
+	search("long-named-table-before")
+	refuse()
+	search("LONG-named-table")
+	search("long-named-chair")
+	refuse()
+	search("long-named-table-after")
+	_, r := build(&s, report.Options{KeepIDs: true})
+	if har := parts(zipOf(t, r))["traffic.har"]; r.Contents() != "1 delete, 3 exchanges" || !strings.Contains(har, "LONG-named-table") {
+		t.Error(har)
 	}
 }
 

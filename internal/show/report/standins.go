@@ -30,7 +30,8 @@ func (w *withStandIns) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 		later.Add(original)
 		laterIDs = append(laterIDs, x.ID)
 	})
-	if w.source = nil; err != nil { // which the report must not keep alive
+	w.source = nil // which the report must not keep alive
+	if err != nil {
 		return trace.Run{}, err
 	}
 	facts := redactor.Run(run)
@@ -48,8 +49,6 @@ func (w *withStandIns) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 	return run, nil
 }
 
-const largeRun = 50_000
-
 // newReport analyses a source with stand-ins. What it is about is still to be chosen.
 func newReport(source trace.Source, notes []string, options Options) (*Report, error) {
 	options.Sequences = nil // They are the source's, so they hold real names.
@@ -61,8 +60,7 @@ func newReport(source trace.Source, notes []string, options Options) (*Report, e
 		return nil, err
 	}
 	r.run, r.result = run, analyzer.Result(run)
-	if len(r.result.Calls) > largeRun {
-		runtime.GC() // analysis has left much behind, and writing would else double the heap before it went
-	}
+	r.timeouts = timeoutEvents(r.result.Run)
+	runtime.GC() // or else writing could grow the heap by half of what analysis held at its peak
 	return r, nil
 }

@@ -32,10 +32,8 @@ type tick struct {
 
 type bar struct {
 	*verdict.Sequence
-	Anchor   int
-	Standing string
-	Blocker  bool
-	Spans    []span
+	Blocker bool
+	Spans   []span
 }
 
 type span struct {
@@ -44,29 +42,22 @@ type span struct {
 }
 
 // waterfall puts the deletes in trouble and their blockers first, each group in order of time.
-func (r *Report) waterfall(sequences []*verdict.Sequence, anchors map[*verdict.Sequence]int) waterfall {
+func (r *Report) waterfall(sequences []*verdict.Sequence) waterfall {
 	w := waterfall{Phases: []verdict.Phase{verdict.Waiting, verdict.Refused, verdict.Done, verdict.Lingering, verdict.Absent}}
-	blockers := map[*verdict.Sequence]bool{}
-	from, to := time.Duration(math.MaxInt64), time.Duration(0)
-	for _, s := range sequences {
-		if placed(s) {
-			from, to = min(from, s.Start), max(to, s.End)
-		}
-		for _, related := range relatedTo(s) {
-			blockers[related] = true
-		}
-	}
-	timed := (r.result.Run.Clock != trace.NoClock || len(r.result.Calls) == 0) && from <= to
+	from, to, placed := timeline.Extent(r.result, sequences...)
+	timed := placed && !timeline.ByNumber(r.result)
 	w.DurationsOnly = timed && r.result.Run.Clock == trace.NoClock
 	length := max(to-from, time.Second)
 	percent := func(d time.Duration) float64 { return math.Round(10000*float64(d)/float64(length)) / 100 }
-	for at, step := time.Duration(0), tickStep(length); timed && percent(at) < 92; at += step {
+	step := max(timeline.TickStep(length/5), time.Second)
+	for at := time.Duration(0); timed && percent(at) < 92; at += step {
 		w.Ticks = append(w.Ticks, tick{percent(at), printable.Duration(at)})
 	}
 
+	blockers := timeline.AllBlockers(sequences)
 	for _, s := range sequences {
-		b := bar{Sequence: s, Anchor: anchors[s], Standing: timeline.Standing(r.result, s), Blocker: blockers[s]}
-		if timed && placed(s) {
+		b := bar{Sequence: s, Blocker: blockers[s]}
+		if timed {
 			spans := timeline.Spans(r.result, s)
 			stride := len(spans)/maxSpans + 1
 			for group := range slices.Chunk(spans, stride) {
@@ -84,19 +75,4 @@ func (r *Report) waterfall(sequences []*verdict.Sequence, anchors map[*verdict.S
 	}
 	slices.SortStableFunc(w.Bars, func(a, b bar) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Start, b.Start)) })
 	return w
-}
-
-// placed reports whether anything places the destroy in time.
-func placed(s *verdict.Sequence) bool { return len(s.Steps) > 0 || s.End > 0 }
-
-// tickStep returns a round duration that divides length into five parts at most.
-func tickStep(length time.Duration) time.Duration {
-	for _, unit := range [...]time.Duration{time.Second, time.Minute, time.Hour} {
-		for _, n := range [...]time.Duration{1, 2, 5, 10, 15, 30} {
-			if n*unit >= length/5 {
-				return n * unit
-			}
-		}
-	}
-	return (length / 4).Round(time.Hour)
 }

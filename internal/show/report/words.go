@@ -53,7 +53,8 @@ func sentenceCase(name string) string {
 
 // runFacts describes the run as a whole.
 func (r *Report) runFacts() []fact {
-	facts := []fact{{"Source", r.result.Run.Format}, {"Client", r.result.Run.Client}, {"Command", r.result.Run.Command}, {"Began", utc(r.result.Began)}}
+	run := &r.result.Run
+	facts := []fact{{"Source", run.Format}, {"Client", run.Client}, {"Command", run.Command}, {"Began", utc(r.result.Began)}}
 	for _, v := range r.result.Versions[:min(len(r.result.Versions), 20)] {
 		facts = append(facts, fact{v.Name, v.Version})
 	}
@@ -69,8 +70,9 @@ func (r *Report) deleteFacts(s *verdict.Sequence) []fact {
 	if len(s.Steps) > 0 {
 		facts = append(facts, fact{"First delete", utc(r.exchange(s.Steps[0].Exchange).Start)})
 	}
-	for _, event := range r.timeoutEvents()[instance{s.Client.Unit, s.Address}] {
-		if facts = append(facts, fact{"Delete timeout", event.Timeout}); event.Reason == trace.TimedOut && event.Seconds > 0 {
+	for _, event := range r.timeouts[instanceOf(s)] {
+		facts = append(facts, fact{"Delete timeout", event.Timeout})
+		if event.Reason == trace.TimedOut && event.Seconds > 0 {
 			facts = append(facts, fact{"Timed out after", printable.Duration(time.Duration(event.Seconds * float64(time.Second)))})
 		}
 	}
@@ -78,16 +80,15 @@ func (r *Report) deleteFacts(s *verdict.Sequence) []fact {
 }
 
 // timeoutEvents returns, by address, the events that tell of a timeout.
-func (r *Report) timeoutEvents() map[instance][]trace.TerraformEvent {
-	if r.timeouts == nil {
-		r.timeouts = map[instance][]trace.TerraformEvent{}
-		for _, event := range r.result.Run.Terraform {
-			if key := (instance{event.Unit, event.Address}); event.Address != "" && (event.Timeout != "" || event.Reason == trace.TimedOut) {
-				r.timeouts[key] = append(r.timeouts[key], event)
-			}
+func timeoutEvents(run trace.Run) map[instance][]trace.TerraformEvent {
+	events := map[instance][]trace.TerraformEvent{}
+	for _, event := range run.Terraform {
+		if event.Address != "" && (event.Timeout != "" || event.Reason == trace.TimedOut) {
+			key := instance{event.Unit, event.Address}
+			events[key] = append(events[key], event)
 		}
 	}
-	return r.timeouts
+	return events
 }
 
 // canReplay reports whether the report has what deletetrace replay needs.
@@ -98,6 +99,7 @@ func (r *Report) canReplay() bool {
 	})
 }
 
+// known leaves out the facts that have no value, and clips the others.
 func known(facts []fact) (kept []fact) {
 	for _, f := range facts {
 		if f.Value != "" {

@@ -27,20 +27,26 @@ const (
 	deepest   = 6
 )
 
+// verbs words the relations that the picture shows.
+var verbs = map[verdict.RelationKind]string{verdict.Blocks: "held by", verdict.MayBlock: "perhaps held by", verdict.Owns: "made for"}
+
 // Holds returns a tree for each refused destroy that holds up no other, and how many more there are.
 func Holds(result *verdict.Result) (trees []*Node, more int) {
 	g := graph{into: map[*verdict.Resource][]verdict.Relation{}, drawn: map[*verdict.Resource]bool{}}
 	var held []*verdict.Resource
 	isHeld, holds := map[*verdict.Resource]bool{}, map[*verdict.Resource]bool{}
 	for _, r := range result.Relations {
-		if r.Kind == verdict.Blocks || r.Kind == verdict.MayBlock {
-			if holds[r.From] = true; !isHeld[r.To] {
-				isHeld[r.To], held = true, append(held, r.To)
-			}
-		} else if r.Kind != verdict.Owns {
+		if verbs[r.Kind] == "" {
 			continue
 		}
 		g.into[r.To] = append(g.into[r.To], r)
+		if r.Kind == verdict.Owns {
+			continue
+		}
+		if !isHeld[r.To] {
+			held = append(held, r.To)
+		}
+		holds[r.From], isHeld[r.To] = true, true
 	}
 	// Those that hold others come last, and are then still undrawn only if they hold each other.
 	rank := func(r *verdict.Resource) (rank int) {
@@ -92,7 +98,7 @@ func (g graph) node(r *verdict.Resource, verb string, depth int) *Node {
 			n.More++
 			continue
 		}
-		verb := map[verdict.RelationKind]string{verdict.Blocks: "held by", verdict.MayBlock: "perhaps held by", verdict.Owns: "made for"}[relation.Kind]
+		verb := verbs[relation.Kind]
 		if relation.Kind == verdict.Blocks && r.Sequence != nil && r.Sequence.EndedWell() {
 			verb = "was held by"
 		}

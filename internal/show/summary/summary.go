@@ -15,7 +15,7 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A Summary is the closing account of one run.
+// A Summary is the end of one run.
 type Summary struct {
 	// Total counts the resources that were to be destroyed, and Destroyed those that are not in Left.
 	Total, Destroyed int
@@ -38,40 +38,38 @@ type Left struct {
 	Sequence *verdict.Sequence
 }
 
-// NeutralMark marks what is left although nothing went wrong with it.
-const NeutralMark = "·"
-
 // notable is the least time that is worth a line.
 const notable = 10 * time.Second
 
 // Of sums a run up.
 func Of(result *verdict.Result) Summary {
-	sum := Summary{Clean: len(result.Sequences) > 0}
-	listed := map[object]bool{}
+	var failed, others []Left
+	listed, skipped := map[object]bool{}, false
 	for _, left := range result.Left {
 		if left.Sequence != nil {
 			listed[objectOf(left.Sequence)] = true
 		}
-		sum.Clean = sum.Clean && left.Why != verdict.DestroyFailed && left.Why != verdict.NotAttempted
+		skipped = skipped || left.Why == verdict.NotAttempted
+		if left.Why == verdict.DestroyFailed {
+			failed = append(failed, newLeft(left))
+		} else {
+			others = append(others, newLeft(left))
+		}
 	}
 	// A destroy that is still running, or failed although the resource went, must not pass for a good one.
-	var unsettled []Left
+	sum := Summary{Clean: len(result.Sequences) > 0 && !skipped && failed == nil}
 	for _, s := range result.Sequences {
-		if !s.EndedWell() && !listed[objectOf(s)] {
+		if s.EndedWell() {
+			continue
+		}
+		sum.Clean = false
+		if !listed[objectOf(s)] {
 			listed[objectOf(s)] = true
-			unsettled = append(unsettled, Left{timeline.Mark(s), timeline.Title(s), timeline.Outcome(s), s.Severity(), s})
+			failed = append(failed, newLeft(verdict.Left{Why: verdict.DestroyFailed, Sequence: s}))
 		}
-		sum.Clean = sum.Clean && s.EndedWell()
 	}
-	for _, left := range result.Left {
-		if left.Why != verdict.DestroyFailed {
-			sum.Left, unsettled = append(sum.Left, unsettled...), nil
-		}
-		sum.Left = append(sum.Left, newLeft(left))
-	}
-	sum.Left = append(sum.Left, unsettled...)
-	sum.Destroyed, sum.Gone = countDestroyed(result.Sequences, listed)
-	sum.Total = sum.Destroyed + len(sum.Left)
+	sum.Left = append(failed, others...)
+	sum.count(result.Sequences, listed)
 	sum.Headline = headline(result, sum)
 	if len(result.Sequences) > 1 {
 		sum.Time = whereTimeWent(result)
@@ -80,7 +78,7 @@ func Of(result *verdict.Result) Summary {
 }
 
 func newLeft(left verdict.Left) Left {
-	line := Left{Mark: NeutralMark, Title: verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)), Reason: left.Reason, Sequence: left.Sequence}
+	line := Left{Mark: timeline.MarkNeutral, Title: verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)), Reason: left.Reason, Sequence: left.Sequence}
 	fallback := map[verdict.Why]string{
 		verdict.DestroyFailed: "failed",
 		verdict.NotAttempted:  "not attempted",
@@ -114,21 +112,24 @@ func objectOf(s *verdict.Sequence) object {
 	return object{unit: s.Client.Unit, address: s.Address, deposed: s.Client.Deposed}
 }
 
-// countDestroyed counts as the client does, if it named any addresses: the other deletes are then parts of those.
-func countDestroyed(sequences []*verdict.Sequence, left map[object]bool) (count, gone int) {
+// count counts as the client does, if it named any addresses: the other deletes are then parts of those.
+func (sum *Summary) count(sequences []*verdict.Sequence, left map[object]bool) {
 	named := slices.ContainsFunc(sequences, func(s *verdict.Sequence) bool { return s.Address != "" && s.Client.Completed })
-	outcomes := map[object]verdict.Outcome{}
-	for _, s := range sequences {
-		if o := objectOf(s); !left[o] && (s.Address != "" || !named) {
-			outcomes[o] = s.Outcome // the last delete is that of the resource itself
+	counted := map[object]bool{}
+	for _, s := range slices.Backward(sequences) { // the last delete is that of the resource itself
+		o := objectOf(s)
+		if left[o] || counted[o] || named && s.Address == "" {
+			continue
+		}
+		if s.Address != "" {
+			counted[o] = true
+		}
+		sum.Destroyed++
+		if s.Outcome == verdict.Gone {
+			sum.Gone++
 		}
 	}
-	for _, outcome := range outcomes {
-		if outcome == verdict.Gone {
-			gone++
-		}
-	}
-	return len(outcomes), gone
+	sum.Total = sum.Destroyed + len(sum.Left)
 }
 
 func headline(result *verdict.Result, sum Summary) string {
@@ -148,10 +149,11 @@ func headline(result *verdict.Result, sum Summary) string {
 	default:
 		text = fmt.Sprintf("%d of %d destroyed", sum.Destroyed, sum.Total)
 	}
-	if took := length(result); result.Run.Live {
+	from, to, _ := timeline.Extent(result, result.Sequences...) // which leaves out a wait at the prompt
+	if result.Run.Live {
 		text += " so far"
-	} else if result.Run.Clock != trace.NoClock && took >= time.Second {
-		text += " in " + printable.Duration(took)
+	} else if result.Run.Clock != trace.NoClock && to-from >= time.Second {
+		text += " in " + printable.Duration(to-from)
 	}
 	var counts [verdict.Error + 1]int
 	for _, s := range result.Sequences {
@@ -166,22 +168,6 @@ func headline(result *verdict.Result, sum Summary) string {
 	return text
 }
 
-// length runs from the start of the first destroy to the end of the last, so a wait at the prompt is not in it.
-func length(result *verdict.Result) time.Duration {
-	var from, to time.Duration
-	found := false
-	for _, s := range result.Sequences {
-		if s.End == 0 {
-			continue // nothing places it in time
-		}
-		if !found {
-			from, to, found = s.Start, s.End, true
-		}
-		from, to = min(from, s.Start), max(to, s.End)
-	}
-	return to - from
-}
-
 func whereTimeWent(result *verdict.Result) (lines []string) {
 	var slowest *verdict.Sequence
 	label := "Slowest"
@@ -193,7 +179,8 @@ func whereTimeWent(result *verdict.Result) (lines []string) {
 		}
 	}
 	if slowest != nil && slowest.End-slowest.Start >= notable {
-		lines = append(lines, fmt.Sprintf("%s: %s, %s%s", label, timeline.Title(slowest), printable.Duration(slowest.End-slowest.Start), idleTime(result, slowest)))
+		took := printable.Duration(slowest.End - slowest.Start)
+		lines = append(lines, fmt.Sprintf("%s: %s, %s%s", label, timeline.Title(slowest), took, idleTime(result, slowest)))
 	}
 	var chain []string
 	for _, s := range result.SlowestPath {

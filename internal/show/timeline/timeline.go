@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
+	"github.com/deletetrace/deletetrace/internal/base/printable"
 )
 
 // A Row is one step, or several like ones folded together.
@@ -35,14 +36,14 @@ func Rows(result *verdict.Result, sequence *verdict.Sequence) []Row {
 	repeating := 0 // rows from here on can still take repeats
 	for _, step := range sequence.Steps {
 		row := newRow(result, sequence, step)
-		lane := slices.IndexFunc(rows[repeating:], func(r Row) bool { return r.Role == row.Role && r.Probe == row.Probe })
-		if lane >= 0 {
-			if earlier := &rows[repeating+lane]; earlier.saysTheSame(row) {
+		like := slices.IndexFunc(rows[repeating:], func(r Row) bool { return r.Role == row.Role && r.Probe == row.Probe })
+		if like >= 0 {
+			if earlier := &rows[repeating+like]; earlier.saysTheSame(row) {
 				earlier.Exchanges = append(earlier.Exchanges, step.Exchange)
 				continue
 			}
 		}
-		if lane >= 0 || len(rows) > 0 && rows[len(rows)-1].Phase != row.Phase {
+		if like >= 0 || len(rows) > 0 && rows[len(rows)-1].Phase != row.Phase {
 			repeating = len(rows)
 		}
 		row.Exchanges = []int{step.Exchange}
@@ -60,18 +61,20 @@ func Rows(result *verdict.Result, sequence *verdict.Sequence) []Row {
 func relatedRows(result *verdict.Result, sequence *verdict.Sequence) (rows []Row) {
 	for _, finding := range sequence.Findings {
 		for _, exchange := range finding.Evidence {
-			_, own := sequence.StepIndex(exchange)
+			if _, own := sequence.StepIndex(exchange); own {
+				continue
+			}
 			for _, related := range finding.Related {
-				if own || related.Sequence == nil {
+				other := related.Sequence
+				if other == nil {
 					continue
 				}
-				if i, found := related.Sequence.StepIndex(exchange); found {
-					step := related.Sequence.Steps[i]
-					row := newRow(result, related.Sequence, step)
-					row.At += related.Sequence.Start - sequence.Start
+				if i, found := other.StepIndex(exchange); found {
+					row := newRow(result, other, other.Steps[i])
+					row.At += other.Start - sequence.Start
 					row.Exchanges, row.Related = []int{exchange}, true
-					if step.Role == verdict.RolePoll {
-						row.Target = "operation of " + related.Sequence.Short
+					if row.Role == verdict.RolePoll {
+						row.Target = "operation of " + other.Short
 					}
 					rows = append(rows, row)
 					break
@@ -119,28 +122,26 @@ func (r *Row) mark(findings []verdict.Finding) {
 	}
 }
 
-// A Span is a part of the run that a delete spent in one phase.
-type Span struct {
-	Phase verdict.Phase
-	// Start and End are offsets in the run. The last span of a finished delete has no length.
-	Start, End time.Duration
-}
-
-// Spans returns the sequence's bar in a waterfall.
-func Spans(result *verdict.Result, sequence *verdict.Sequence) []Span {
-	spans := []Span{{Phase: verdict.Waiting, Start: sequence.Start, End: sequence.Start}}
-	for _, step := range sequence.Steps {
-		last := &spans[len(spans)-1]
-		last.End = max(last.End, min(result.Calls[step.Exchange-1].End, sequence.End))
-		if step.Phase != last.Phase {
-			spans = append(spans, Span{Phase: step.Phase, Start: last.End, End: last.End})
+// Abridge keeps the ends and the evidence of a timeline that has more than limit rows. A row without
+// exchanges stands for each gap, and its Target says how many are missing.
+func Abridge(rows []Row, limit int) (kept []Row) {
+	if len(rows) <= limit {
+		return rows
+	}
+	skipped := 0
+	for i, row := range rows {
+		inMiddle := i >= limit/3 && i < len(rows)-limit/3
+		if inMiddle && (!row.Evidence || len(kept) >= 2*limit) {
+			skipped += len(row.Exchanges)
+			continue
 		}
+		if skipped > 0 {
+			kept = append(kept, Row{Target: printable.Count(skipped, "more exchange")})
+			skipped = 0
+		}
+		kept = append(kept, row)
 	}
-	// The client can go on waiting after the last answer, or have sent nothing.
-	if last := &spans[len(spans)-1]; last.Phase == verdict.Waiting || last.Phase == verdict.Refused || last.Phase == verdict.Lingering {
-		last.End = max(last.End, sequence.End)
-	}
-	return spans
+	return kept
 }
 
 // WorstFirst returns the sequences by falling severity, then those that did not end well, then in order.

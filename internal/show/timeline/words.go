@@ -74,19 +74,19 @@ func UnquotedError(s *verdict.Sequence) string {
 
 // Outcome words how a delete ended, such as "still exists".
 func Outcome(s *verdict.Sequence) string {
-	if s.InProgress {
+	switch {
+	case s.InProgress:
 		return "in progress"
-	}
-	if s.Client.Failed != "" && s.Outcome == verdict.Gone {
+	case s.Client.Failed != "" && s.Outcome == verdict.Gone:
 		return "gone, but reported as failed"
-	} else if s.Client.Failed != "" && s.Outcome == verdict.Unverified {
+	case s.Client.Failed != "" && s.Outcome == verdict.Unverified:
 		return "accepted, but reported as failed"
 	}
 	return strings.ReplaceAll(string(s.Outcome), "-", " ")
 }
 
-// Standing is the outcome with the time that it took, such as "still exists · 30m00s".
-func Standing(result *verdict.Result, s *verdict.Sequence) string {
+// Status is the outcome with the time that it took, such as "still exists · 30m00s".
+func Status(result *verdict.Result, s *verdict.Sequence) string {
 	if took := Took(result, s); took != "" {
 		return Outcome(s) + " · " + took
 	}
@@ -101,19 +101,31 @@ func Offset(result *verdict.Result, d time.Duration) string {
 	return printable.Duration(d)
 }
 
-// Mark is the sign that tells a sequence's standing without colour.
+// A mark tells a destroy's state without colour, and each view takes the colour from it.
+const (
+	MarkError      = "✗"
+	MarkWarning    = "!"
+	MarkInProgress = "…"
+	// MarkUnexplained did not end well, with nobody to blame.
+	MarkUnexplained = "?"
+	MarkFine        = "✓"
+	// MarkNeutral is left although nothing went wrong with it.
+	MarkNeutral = "·"
+)
+
+// Mark returns a destroy's mark.
 func Mark(s *verdict.Sequence) string {
 	switch {
 	case s.Severity() == verdict.Error || s.Client.Failed != "":
-		return "✗"
+		return MarkError
 	case s.Severity() == verdict.Warning:
-		return "!"
+		return MarkWarning
 	case s.InProgress:
-		return "…"
+		return MarkInProgress
 	case !s.EndedWell():
-		return "?"
+		return MarkUnexplained
 	}
-	return "✓"
+	return MarkFine
 }
 
 // Fault words who can fix a finding, such as "the service (Microsoft.Chaos, api-version 2023-11-01)".
@@ -133,14 +145,6 @@ func Fault(s *verdict.Sequence, finding verdict.Finding) string {
 		return "the service (" + s.API.Service + ")"
 	}
 	return "the service (" + s.API.Service + ", api-version " + s.API.Version + ")"
-}
-
-// Clause words what a finding rests on.
-func Clause(finding verdict.Finding) string {
-	if finding.Clause.Text == "" {
-		return "our own judgement; no published clause applies"
-	}
-	return finding.Clause.Text
 }
 
 // Phase words a span of the waterfall.

@@ -36,7 +36,8 @@ func (d *Document) Add(hang int, spans ...styled.Span) {
 			head, rest := span.Cut(longestLine - (d.folded.Len() - piece.offset))
 			piece.Line = append(piece.Line, head)
 			d.folded.WriteString(fold(head.String()))
-			if span = rest; span.String() == "" {
+			span = rest
+			if span.String() == "" {
 				break
 			}
 			d.lines = append(d.lines, piece)
@@ -54,6 +55,11 @@ func (d *Document) Section(title string, remarks ...styled.Span) {
 	}
 	d.headings = append(d.headings, len(d.lines))
 	d.Add(2, append(styled.Line{styled.Heading.Of(title)}, remarks...)...)
+}
+
+// Labelled appends a line whose spans stand beside a label of the given width.
+func (d *Document) Labelled(label styled.Span, width int, spans ...styled.Span) {
+	d.Add(width, append(styled.Line{label}.Pad(width), spans...)...)
 }
 
 // Field appends a value beside a label of the given width. The value can have several lines.

@@ -26,6 +26,13 @@ func (p place) before(other place) bool {
 	return p.line < other.line || p.line == other.line && p.row < other.row
 }
 
+func (p place) atMost(limit place) place {
+	if limit.before(p) {
+		return limit
+	}
+	return p
+}
+
 // Show replaces the document, and keeps the place and the search.
 func (p *Pager) Show(document *Document) {
 	p.document = document
@@ -74,12 +81,7 @@ func (p *Pager) Move(rows int) {
 	case rows >= p.document.folded.Len():
 		p.top = last
 	default:
-		if last.before(p.top) {
-			p.top = last
-		}
-		if p.top = p.step(p.top, rows); last.before(p.top) {
-			p.top = last
-		}
+		p.top = p.step(p.top.atMost(last), rows).atMost(last)
 	}
 }
 
@@ -213,7 +215,8 @@ func (p *Pager) reveal() {
 		return slices.ContainsFunc(row, func(s styled.Span) bool { return s.Tone == styled.CurrentMatch && s.String() != "" })
 	})
 	p.Move(0)
-	if found := (place{index, max(row, 0)}); found.before(p.top) || p.step(p.top, p.height-1).before(found) {
+	found := place{index, max(row, 0)}
+	if found.before(p.top) || p.step(p.top, p.height-1).before(found) {
 		p.top = p.step(found, -p.height/3)
 	}
 }

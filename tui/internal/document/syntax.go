@@ -42,17 +42,11 @@ func jsonToken(text string) (int, styled.Tone) {
 }
 
 func xmlToken(text string) (int, styled.Tone) {
-	if text[0] == '<' {
-		end := strings.IndexByte(text, '>')
-		if end < 0 {
-			return len(text), styled.Name
-		}
-		return end + 1, styled.Name
+	if content, _, _ := strings.Cut(text, "<"); content != "" {
+		return len(content), styled.Plain
 	}
-	if end := strings.IndexByte(text, '<'); end > 0 {
-		return end, styled.Plain
-	}
-	return len(text), styled.Plain
+	tag, _, _ := strings.Cut(text, ">")
+	return min(len(tag)+1, len(text)), styled.Name
 }
 
 // showMasks appends text to spans, with what redaction removed set apart.

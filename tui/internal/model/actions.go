@@ -1,31 +1,25 @@
 package model
 
 import (
-	"cmp"
-	"errors"
 	"slices"
-	"strings"
 
-	"github.com/deletetrace/deletetrace/cloud/advice"
-	"github.com/deletetrace/deletetrace/internal/base/printable"
-	"github.com/deletetrace/deletetrace/internal/show/requestid"
-	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
-	"github.com/deletetrace/deletetrace/tui/internal/snippet"
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
 )
 
 func (b *Browser) canOpenOffending() bool {
 	d := b.delete()
-	if exchange, is := b.Page().(*Exchange); d == nil || is && exchange.Number == d.Offending() {
+	if d == nil || d.Offending() == 0 {
 		return false
 	}
-	return d.Offending() != 0
+	exchange, is := b.Page().(*Exchange)
+	return !is || exchange.Number != d.Offending()
 }
 
 func (b *Browser) openOffending() {
 	d := b.delete()
-	if _, is := b.Page().(*Exchange); is {
+	if shows[*Exchange](b) {
 		b.pop()
 	}
 	if page, is := b.Page().(*Timeline); is {
@@ -40,8 +34,10 @@ func (b *Browser) openOffending() {
 
 // inTraffic reports whether the user came by an exchange other than through its delete.
 func (b *Browser) inTraffic() bool {
-	return b.Page() == b.traffic || b.pageBelow(1) == b.traffic && is[*Exchange](b)
+	return b.Page() == b.traffic || b.pageBelow(1) == b.traffic && shows[*Exchange](b)
 }
+
+func hasRelated(finding verdict.Finding) bool { return len(finding.Related) > 0 }
 
 func (b *Browser) canOpenRelated() bool {
 	d := b.delete()
@@ -49,14 +45,15 @@ func (b *Browser) canOpenRelated() bool {
 }
 
 func (b *Browser) openRelated() {
-	switch d := b.delete(); len(d.Related) {
+	d := b.delete()
+	switch related := d.related(); len(related) {
 	case 0:
-		related := d.Findings[slices.IndexFunc(d.Findings, hasRelated)].Related[0]
-		b.tell("This run holds no delete of " + related.Resource)
+		finding := d.Findings[slices.IndexFunc(d.Findings, hasRelated)]
+		b.tell("This run holds no delete of " + finding.Related[0].Resource)
 	case 1:
-		b.push(newTimeline(d.Related[0]))
+		b.push(newTimeline(related[0]))
 	default:
-		list := &DeleteList{Title: "Related to " + d.Title, source: func(run *Run) []*Delete { return run.latest(d).Related }}
+		list := &DeleteList{Title: "Related to " + d.Title, source: func(run *Run) []*Delete { return run.latest(d).related() }}
 		list.update(b.Run)
 		b.push(list)
 	}
@@ -64,7 +61,8 @@ func (b *Browser) openRelated() {
 
 func (b *Browser) openText(title string, write func(*Run) *document.Document) {
 	if text, is := b.Page().(*Text); is && text != b.summary {
-		if b.pop(); text.Title == title { // the key that opened it closes it
+		b.pop()
+		if text.Title == title { // the key that opened it closes it
 			return
 		}
 	}
@@ -110,90 +108,4 @@ func (b *Browser) writeReport() {
 			b.Notice = styled.Line{styled.Good.Of("✓ Wrote "), styled.Strong.Of(path)}
 		}
 	})
-}
-
-func (b *Browser) copyRequestID() {
-	b.copyFromExchange("request id", func(e *trace.Exchange) (string, error) {
-		if id := cmp.Or(requestid.RequestID(e), requestid.CorrelationID(e)); id != "" {
-			return printable.Line(id), nil
-		}
-		return "", errors.New("this exchange holds no request id")
-	})
-}
-
-func (b *Browser) copyCurl() {
-	b.copyFromExchange("curl line", func(e *trace.Exchange) (string, error) { return snippet.Curl(e.Request) })
-}
-
-func (b *Browser) copyFromExchange(what string, pick func(*trace.Exchange) (string, error)) {
-	id := int(b.exchange().Call().ID)
-	b.host.Background(func() func() {
-		var text string
-		exchange, err := b.host.Fetch(id)
-		if err == nil {
-			text, err = pick(exchange)
-		}
-		if err != nil {
-			return func() { b.fail("Nothing was copied: " + err.Error()) }
-		}
-		return func() { b.copy(what, text) }
-	})
-}
-
-// toCopy returns the actions whose text a key copies: the fixes, else the edits, else the commands that only read.
-func (d *Delete) toCopy() []advice.Action {
-	for _, kind := range []advice.Kind{advice.Fix, advice.Edit, advice.Inspect, advice.Rerun} {
-		var actions []advice.Action
-		for _, finding := range d.Findings {
-			for _, action := range finding.Actions {
-				if action.Kind == kind && action.Command+action.Code != "" {
-					actions = append(actions, action)
-				}
-			}
-		}
-		if actions != nil {
-			return actions
-		}
-	}
-	return nil
-}
-
-// copyFix joins commands into one line, so that they run in order, and not before Enter is pressed.
-func (b *Browser) copyFix() {
-	actions := b.delete().toCopy()
-	if actions == nil {
-		b.tell("There is no command or edit for this delete.")
-		return
-	}
-	var commands, code []string
-	for _, action := range actions {
-		if action.Command != "" {
-			commands = append(commands, action.Command)
-		}
-		for line := range strings.Lines(action.Code) {
-			code = append(code, strings.TrimSuffix(line, "\n"))
-		}
-	}
-	what := "fix"
-	if actions[0].Kind != advice.Fix {
-		what = "command"
-	}
-	if actions[0].Kind == advice.Edit && code != nil {
-		b.copy("edit", code...)
-	} else {
-		b.copy(what, strings.Join(commands, " && "))
-	}
-	if slices.ContainsFunc(actions, func(a advice.Action) bool { return a.Destroys }) {
-		b.Notice = append(styled.Line{styled.Bad.Of(advice.DestructiveMark + " ")}, b.Notice...)
-	}
-}
-
-// copy also shows the text, as a terminal can ignore the request and never says so.
-func (b *Browser) copy(what string, lines ...string) {
-	for i := range lines {
-		lines[i] = printable.Line(lines[i])
-	}
-	text := strings.Join(lines, "\n")
-	b.host.Copy(text)
-	b.Notice = styled.Line{styled.Good.Of("✓ Copied the " + what + ": "), styled.Plain.Of(text)}
 }

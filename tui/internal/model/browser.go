@@ -53,7 +53,7 @@ func New(source string, run *Run, host Host) *Browser {
 		deletes:   &DeleteList{Title: "Deletes", source: func(run *Run) []*Delete { return run.worstFirst }},
 		waterfall: newWaterfall(),
 		traffic:   new(Traffic),
-		summary:   &Text{Title: "Summary", write: describeEnd},
+		summary:   &Text{Title: "Summary", write: describeSummary},
 	}
 	b.Update(run)
 	return b

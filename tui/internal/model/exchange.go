@@ -1,8 +1,6 @@
 package model
 
 import (
-	"slices"
-
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/trace"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
@@ -47,7 +45,7 @@ func (e *Exchange) update(run *Run) {
 	if number == 0 {
 		return
 	}
-	within := run.Kind(number).Owner
+	within := run.owners[number-1]
 	if e.Within != nil {
 		if i := e.Within.findAgain(run.Deletes); i >= 0 {
 			within = run.Deletes[i]
@@ -61,17 +59,6 @@ func (e *Exchange) Call() verdict.Call { return e.Run.Calls[e.Number-1] }
 
 // Comparing reports whether the page shows changes.
 func (e *Exchange) Comparing() bool { return e.comparing && e.Previous != 0 }
-
-// Remark returns what a finding says of the exchange with that number, and whether one cites it.
-func (d *Delete) Remark(number int) (remark string, cited bool) {
-	for _, finding := range d.Findings {
-		if finding.Offending == number {
-			return finding.Remark, true
-		}
-		cited = cited || slices.Contains(finding.Evidence, number)
-	}
-	return "", cited
-}
 
 func (e *Exchange) wanted() content {
 	call := e.Call()

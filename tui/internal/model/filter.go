@@ -24,11 +24,18 @@ const (
 // FilterFields are the prefixes that a filter's words can have.
 var FilterFields = []string{"cloud:", "outcome:", "fault:", "rule:", "status:"} // in the order of the constants
 
-// facts is what a filter can ask of a row, in lower case. Each status follows a space.
-type facts [fieldCount]string
+// A filterText is what a filter can ask of a row, in lower case. Each status follows a space.
+type filterText [fieldCount]string
 
-func deleteFacts(result *verdict.Result, s *verdict.Sequence) facts {
-	f := facts{cloudField: string(s.API.Cloud), outcomeField: strings.ReplaceAll(timeline.Outcome(s), " ", "-")}
+func (d *Delete) filterText() *filterText {
+	if d.text == nil {
+		d.text = newDeleteText(d.Run.Result, d.Sequence)
+	}
+	return d.text
+}
+
+func newDeleteText(result *verdict.Result, s *verdict.Sequence) *filterText {
+	f := &filterText{cloudField: string(s.API.Cloud), outcomeField: strings.ReplaceAll(timeline.Outcome(s), " ", "-")}
 	words := []string{s.Client.Unit, s.Address, s.Short, s.Resource, s.API.Service, f[cloudField], f[outcomeField], timeline.Outcome(s)}
 	for _, finding := range s.Findings {
 		f[faultField] += " " + string(finding.Fault)
@@ -47,12 +54,33 @@ func deleteFacts(result *verdict.Result, s *verdict.Sequence) facts {
 	return f
 }
 
-func callFacts(call verdict.Call, kind *Kind) facts {
-	var f facts
-	words := []string{call.Method, call.Operation, call.Target, call.Host, kind.Answer}
-	if kind.Owner != nil {
-		f = kind.Owner.facts
-		words = append(words, kind.Owner.Title)
+// filterText returns that of the exchange with that number. The repeats of a call share one.
+func (r *Run) filterText(number int) *filterText {
+	if r.texts == nil {
+		type repeat struct {
+			label  *verdict.Label
+			owner  *Delete
+			detail string
+		}
+		shared := map[repeat]*filterText{}
+		for i, call := range r.Calls {
+			owner, step := r.Step(i + 1)
+			key := repeat{call.Label, owner, step.Detail}
+			if shared[key] == nil {
+				shared[key] = newCallText(call, owner, step.Detail)
+			}
+			r.texts = append(r.texts, shared[key])
+		}
+	}
+	return r.texts[number-1]
+}
+
+func newCallText(call verdict.Call, owner *Delete, detail string) *filterText {
+	f := new(filterText)
+	words := []string{call.Method, call.Operation, call.Target, call.Host, timeline.Answer(call, detail)}
+	if owner != nil {
+		*f = *owner.filterText()
+		words = append(words, owner.Title)
 	}
 	if call.Probe {
 		words = append(words, "probe")
@@ -100,7 +128,7 @@ func newFilter(query string) filter {
 // Query returns the filter as it was typed.
 func (f *filter) Query() string { return f.query }
 
-func (f *filter) admits(row *facts) bool {
+func (f *filter) admits(row *filterText) bool {
 	for _, t := range f.terms {
 		if strings.Contains(row[t.field], t.value) == t.negated {
 			return false

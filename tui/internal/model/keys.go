@@ -25,7 +25,8 @@ type group struct {
 	bindings []Binding
 }
 
-func is[P any](b *Browser) bool {
+// shows reports whether the visible page is a P.
+func shows[P any](b *Browser) bool {
 	_, is := b.Page().(P)
 	return is
 }
@@ -41,8 +42,8 @@ func groups() []group {
 			return hasDelete(b) && b.delete().toCopy() != nil && slices.Contains(kinds, b.delete().toCopy()[0].Kind)
 		}
 	}
-	canFold := func(b *Browser) bool { return is[*Timeline](b) && b.Page().(*Timeline).canFold() }
-	reading := func(b *Browser) bool { return is[reader](b) }
+	canFold := func(b *Browser) bool { return shows[*Timeline](b) && b.Page().(*Timeline).canFold() }
+	reading := func(b *Browser) bool { return shows[reader](b) }
 	searching := func(b *Browser) bool { return reading(b) && b.hasQuery() }
 	edit := func(b *Browser) { b.Editing = true }
 	move := func(rows int) func(*Browser) { return func(b *Browser) { b.Page().Move(rows) } }
@@ -61,18 +62,25 @@ func groups() []group {
 			{keys("x"), "", "", hasDelete, (*Browser).copyFix},
 			{keys("n"), "next match", "next match of a search", searching, func(b *Browser) { b.Page().(reader).NextMatch() }},
 			{keys("N"), "", "previous match", searching, func(b *Browser) { b.Page().(reader).PreviousMatch() }},
-			{keys("esc", "←", "h", "backspace"), "back", "clear the filter or search, or go back", (*Browser).canGoBack, (*Browser).back},
-			{keys("space"), "unfold", "unfold or fold a row of repeats", canFold, func(b *Browser) { b.Page().(*Timeline).toggleFold() }},
-			{keys("z"), "zoom", "waterfall: zoom to the selected delete and its blockers", is[*Waterfall], func(b *Browser) { b.waterfall.Zoomed = !b.waterfall.Zoomed }},
-			{keys("s"), "sort", "waterfall: slowest first, or in order of start", is[*Waterfall], func(b *Browser) { b.waterfall.toggleOrder() }},
-			{keys("r"), "related", "go to the related resource, such as the blocker", (*Browser).canOpenRelated, (*Browser).openRelated},
+			{keys("esc", "←", "h", "backspace"), "back", "clear the filter or search, or go back",
+				(*Browser).canGoBack, (*Browser).back},
+			{keys("space"), "unfold", "unfold or fold a row of repeats",
+				canFold, func(b *Browser) { b.Page().(*Timeline).toggleFold() }},
+			{keys("z"), "zoom", "waterfall: zoom to the selected delete and its blockers",
+				shows[*Waterfall], func(b *Browser) { b.waterfall.Zoomed = !b.waterfall.Zoomed }},
+			{keys("s"), "sort", "waterfall: slowest first, or in order of start",
+				shows[*Waterfall], func(b *Browser) { b.waterfall.toggleOrder() }},
+			{keys("r"), "related", "go to the related resource, such as the blocker",
+				(*Browser).canOpenRelated, (*Browser).openRelated},
 			{keys("r"), "its delete", "traffic: go to the delete that an exchange is part of",
 				func(b *Browser) bool { return b.inTraffic() && hasDelete(b) },
 				func(b *Browser) { b.push(newTimeline(b.delete())) }},
 			{keys("o"), "", "go straight to the offending response", (*Browser).canOpenOffending, (*Browser).openOffending},
-			{keys("d"), "changes", "show what changed since the previous poll", is[*Exchange], (*Browser).toggleChanges},
-			{keys("d"), "", "", func(b *Browser) bool { return hasExchange(b) && deleteListOf(b.Page()) == nil }, (*Browser).toggleChanges},
-			{keys("/"), "filter", "filter a list, or search an exchange", func(b *Browser) bool { return is[Searchable](b) && !reading(b) }, edit},
+			{keys("d"), "changes", "show what changed since the previous poll", shows[*Exchange], (*Browser).toggleChanges},
+			{keys("d"), "", "",
+				func(b *Browser) bool { return hasExchange(b) && deleteListOf(b.Page()) == nil }, (*Browser).toggleChanges},
+			{keys("/"), "filter", "filter a list, or search an exchange",
+				func(b *Browser) bool { return shows[Searchable](b) && !reading(b) }, edit},
 			{keys("/"), "search", "", reading, edit},
 			{keys("f"), "", "read a delete's findings in full", hasDelete, (*Browser).openFindings},
 		}},
@@ -80,7 +88,8 @@ func groups() []group {
 			{keys("w"), "report", "write the bug report for this delete", hasDelete, (*Browser).writeReport},
 			{keys("y"), "copy id", "copy the request id", hasExchange, (*Browser).copyRequestID},
 			{keys("c"), "curl", "copy a curl line, with placeholders for credentials", hasExchange, (*Browser).copyCurl},
-			{keys("Y"), "", "copy the resource's whole id", hasDelete, func(b *Browser) { b.copy("resource id", b.delete().Resource) }},
+			{keys("Y"), "", "copy the resource's whole id",
+				hasDelete, func(b *Browser) { b.copy("resource id", b.delete().Resource) }},
 		}},
 		{"Move", []Binding{
 			{keys("↓", "j"), "", "down", nil, move(1)},
@@ -93,7 +102,8 @@ func groups() []group {
 			{keys("end", "G"), "", "to the end, and stay there as a live list grows", nil, move(end)},
 			{keys("]"), "next", "from an open delete or exchange to the next", (*Browser).canStep, func(b *Browser) { b.step(1) }},
 			{keys("["), "", "to the previous one", (*Browser).canStep, func(b *Browser) { b.step(-1) }},
-			{keys("tab"), "section", "in an exchange: the next body or headers", func(b *Browser) bool { return reading(b) && len(b.opened) > 0 }, func(b *Browser) { b.Page().(reader).NextSection() }},
+			{keys("tab"), "section", "in an exchange: the next body or headers",
+				func(b *Browser) bool { return reading(b) && len(b.opened) > 0 }, func(b *Browser) { b.Page().(reader).NextSection() }},
 		}},
 		{"Views", []Binding{
 			{keys("1"), "", "deletes, worst first", nil, showTab(0)},
@@ -121,27 +131,26 @@ type reader interface {
 // Press does what the named key does on the visible page.
 func (b *Browser) Press(key string) {
 	b.Notice = nil
-	for _, g := range groups() {
-		for _, binding := range g.bindings {
-			if slices.Contains(binding.Keys, key) && binding.appliesTo(b) {
-				binding.do(b)
-				return
-			}
+	for binding := range b.applicable {
+		if slices.Contains(binding.Keys, key) {
+			binding.do(b)
+			return
 		}
 	}
 }
 
 // Hints returns the bindings to advertise on the visible page. The last two are always help and quit.
 func (b *Browser) Hints() []Binding {
-	var hints []Binding
+	return slices.DeleteFunc(slices.Collect(b.applicable), func(binding Binding) bool { return binding.Hint == "" })
+}
+
+// applicable yields the bindings that apply on the visible page.
+func (b *Browser) applicable(yield func(Binding) bool) {
 	for _, g := range groups() {
 		for _, binding := range g.bindings {
-			if binding.Hint != "" && binding.appliesTo(b) {
-				hints = append(hints, binding)
+			if (binding.when == nil || binding.when(b)) && !yield(binding) {
+				return
 			}
 		}
 	}
-	return hints
 }
-
-func (binding Binding) appliesTo(b *Browser) bool { return binding.when == nil || binding.when(b) }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/deletetrace/deletetrace/analyze/verdict"
+	"github.com/deletetrace/deletetrace/internal/show/timeline"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
 )
 
@@ -18,7 +20,6 @@ type Page interface {
 // A List is a page with a selected row.
 type List interface {
 	Page
-	Index() int
 	// Preview is the page that opening the selected row leads to, or nil.
 	Preview() Page
 }
@@ -46,7 +47,7 @@ type DeleteList struct {
 func (l *DeleteList) update(run *Run) {
 	selected, all := l.Selected(), l.source(run)
 	l.run, l.Total = run, len(all)
-	l.Rows = slices.DeleteFunc(slices.Clone(all), func(d *Delete) bool { return !l.admits(&d.facts) })
+	l.Rows = slices.DeleteFunc(slices.Clone(all), func(d *Delete) bool { return l.terms != nil && !l.admits(d.filterText()) })
 	index := -1
 	if selected != nil {
 		index = selected.findAgain(l.Rows)
@@ -110,21 +111,15 @@ func (w *Waterfall) toggleOrder() {
 
 // Axis returns the part of the run to draw.
 func (w *Waterfall) Axis() (from, to time.Duration) {
-	shown := w.Rows
+	var shown []*verdict.Sequence
 	if selected := w.Selected(); w.Zoomed && selected != nil {
-		shown = append([]*Delete{selected}, selected.Related...)
-	}
-	found := false
-	for _, d := range shown {
-		if len(d.Spans) == 0 {
-			continue
+		shown = append(timeline.Related(selected.Sequence), selected.Sequence)
+	} else {
+		for _, d := range w.Rows {
+			shown = append(shown, d.Sequence)
 		}
-		start, stop := d.Spans[0].Start, d.Spans[len(d.Spans)-1].End
-		if !found {
-			from, to, found = start, stop, true
-		}
-		from, to = min(from, start), max(to, stop)
 	}
+	from, to, _ = timeline.Extent(w.run.Result, shown...)
 	return from, max(to, from+1)
 }
 
@@ -144,14 +139,10 @@ func (t *Traffic) update(run *Run) {
 	if len(t.Rows) > 0 {
 		selected = run.numberOf(t.run.Calls[t.Rows[t.index]-1].ID)
 	}
-	admitted := make([]bool, len(run.kinds))
-	for i := range run.kinds {
-		admitted[i] = t.admits(&run.kinds[i].facts)
-	}
-	t.run, t.Rows = run, t.Rows[:0]
-	for i, kind := range run.kindOf {
-		if admitted[kind] {
-			t.Rows = append(t.Rows, i+1)
+	t.run, t.Rows = run, slices.Grow(t.Rows[:0], len(run.Calls))
+	for number := 1; number <= len(run.Calls); number++ {
+		if t.terms == nil || t.admits(run.filterText(number)) {
+			t.Rows = append(t.Rows, number)
 		}
 	}
 	index, found := slices.BinarySearch(t.Rows, selected)
@@ -173,7 +164,7 @@ func (t *Traffic) Preview() Page {
 		return nil
 	}
 	number := t.Rows[t.index]
-	t.preview = reuseExchange(t.preview, t.run, number, t.run.Kind(number).Owner)
+	t.preview = reuseExchange(t.preview, t.run, number, t.run.owners[number-1])
 	return t.preview
 }
 

@@ -16,7 +16,7 @@ const (
 	mostLeft = 2000
 )
 
-func describeEnd(run *Run) *document.Document {
+func describeSummary(run *Run) *document.Document {
 	text, sum := new(document.Document), run.Summary
 	headline := sum.Headline + "."
 	if len(sum.Left) > 0 {
@@ -30,11 +30,7 @@ func describeEnd(run *Run) *document.Document {
 		}
 	}
 	for _, left := range shown {
-		tone := styled.Muted
-		if left.Mark != summary.NeutralMark && left.Sequence != nil {
-			tone = toneOf(left.Sequence)
-		}
-		line := styled.Line{tone.Of("  " + left.Mark + " "), styled.Plain.Of(left.Title)}.Pad(4 + column)
+		line := styled.Line{styled.Gap(2), markSpan(left.Mark), styled.Plain.Of(left.Title)}.Pad(4 + column)
 		text.Add(6+column, append(line, styled.Gap(2), styled.Plain.Of(left.Reason))...)
 	}
 	more(text, "  ", len(sum.Left)-len(shown))
@@ -59,7 +55,7 @@ func describeNode(text *document.Document, n *summary.Node, branch, stem string)
 		line = append(line, styled.Muted.Of(n.Verb+" "))
 	}
 	if n.Sequence != nil {
-		line = append(line, toneOf(n.Sequence).Of(timeline.Mark(n.Sequence)+" "))
+		line = append(line, markSpan(timeline.Mark(n.Sequence)))
 	}
 	text.Add(line.Width(), append(line, styled.Plain.Of(n.Title), styled.Muted.Of("  "+n.Note))...)
 	for i, below := range n.Below {

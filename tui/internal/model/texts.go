@@ -18,21 +18,13 @@ func SeverityTone(severity verdict.Severity) styled.Tone {
 	return [...]styled.Tone{styled.Plain, styled.Plain, styled.Warning, styled.Bad}[severity]
 }
 
-func toneOf(s *verdict.Sequence) styled.Tone {
-	switch {
-	case s.Client.Failed != "":
-		return styled.Bad
-	case s.Severity() >= verdict.Warning:
-		return SeverityTone(s.Severity())
-	case s.InProgress:
-		return styled.Accent
-	case s.EndedWell():
-		return styled.Good
-	}
-	return styled.Plain
+var markTones = map[string]styled.Tone{
+	timeline.MarkError: styled.Bad, timeline.MarkWarning: styled.Warning, timeline.MarkInProgress: styled.Accent,
+	timeline.MarkFine: styled.Good, timeline.MarkNeutral: styled.Muted,
 }
 
-func hasRelated(finding verdict.Finding) bool { return len(finding.Related) > 0 }
+// markSpan returns a mark in its tone, and a space.
+func markSpan(mark string) styled.Span { return markTones[mark].Of(mark + " ") }
 
 // describeDelete gives the client's error only in full, as the findings say the same in fewer words.
 func describeDelete(d *Delete, inFull bool) *document.Document {
@@ -43,9 +35,10 @@ func describeDelete(d *Delete, inFull bool) *document.Document {
 		if i > 0 {
 			text.Add(0)
 		}
-		severity := finding.Severity.String()
-		text.Add(labelWidth, SeverityTone(finding.Severity).Of(strings.ToUpper(severity)), styled.Gap(labelWidth-len(severity)), styled.Strong.Of(finding.Summary))
-		text.Add(labelWidth, styled.Muted.Of("Fault"), styled.Gap(labelWidth-len("Fault")), styled.Plain.Of(timeline.Fault(d.Sequence, finding)), styled.Muted.Of("  "+finding.Rule))
+		severity := SeverityTone(finding.Severity).Of(strings.ToUpper(finding.Severity.String()))
+		text.Labelled(severity, labelWidth, styled.Strong.Of(finding.Summary))
+		fault := styled.Plain.Of(timeline.Fault(d.Sequence, finding))
+		text.Labelled(styled.Muted.Of("Fault"), labelWidth, fault, styled.Muted.Of("  "+finding.Rule))
 		describeActions(text, labelWidth, finding.Actions)
 		field("Related", relatedNames(finding))
 		if finding.Clause.Text == "" {
@@ -151,9 +144,7 @@ func describeRun(source string, run *Run) *document.Document {
 func help(*Run) *document.Document {
 	const keysWidth = 20
 	text := new(document.Document)
-	entry := func(keys, meaning string) {
-		text.Add(keysWidth, append(styled.Line{styled.Accent.Of(keys)}.Pad(keysWidth), styled.Plain.Of(meaning))...)
-	}
+	entry := func(keys, meaning string) { text.Labelled(styled.Accent.Of(keys), keysWidth, styled.Plain.Of(meaning)) }
 	for _, g := range groups() {
 		text.Section(g.title)
 		for _, binding := range g.bindings {

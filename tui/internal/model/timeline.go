@@ -42,7 +42,7 @@ func newTimeline(d *Delete) *Timeline {
 
 func (t *Timeline) layOut() {
 	t.Findings.Show(describeDelete(t.Delete, false))
-	rows, offending := t.Delete.rows(), t.Delete.Offending()
+	rows, offending := t.Delete.timeline(), t.Delete.Offending()
 	t.Rows = make([]Entry, 0, len(rows))
 	for i := range rows {
 		entry := Entry{Row: &rows[i], Exchange: rows[i].Exchanges[0]}

@@ -119,12 +119,11 @@ func (l Line) elide(width, keptAtEnd int) Line {
 	}
 	text := l.String()
 	head, _ := l.Cut(printable.Fit(text, width-keptAtEnd-1))
-	var tail Line
-	// A wide character can straddle the cut, and then the tail starts one cell later.
-	for skipped := width + excess - keptAtEnd; tail == nil || tail.Width() > keptAtEnd; skipped++ {
-		if _, tail = l.Cut(printable.Fit(text, skipped)); tail == nil {
-			break
-		}
+	skipped := width + excess - keptAtEnd
+	_, tail := l.Cut(printable.Fit(text, skipped))
+	for tail.Width() > keptAtEnd { // a wide character straddles the cut
+		skipped++
+		_, tail = l.Cut(printable.Fit(text, skipped))
 	}
 	return slices.Concat(head, Line{{"…", head[len(head)-1].Tone}}, tail)
 }
@@ -150,7 +149,8 @@ func (l Line) Wrap(width, hang int) []Line {
 		row, _ := l.Cut(min(taken, fits)) // without spaces that would hang over the edge
 		_, l = l.Cut(taken)
 		text = text[taken:]
-		if rows = append(rows, append(Line{Gap(indent)}, row...)); text == "" {
+		rows = append(rows, append(Line{Gap(indent)}, row...))
+		if text == "" {
 			return rows
 		}
 	}
