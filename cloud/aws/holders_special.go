@@ -23,7 +23,7 @@ func nameGatewayByVPC(t *translator, r *cloud.Resource, item *awsapi.Node) {
 
 // describeGroup notes, for each other group that its rules refer to, the rules as the CLI takes them.
 func describeGroup(_ *translator, r *cloud.Resource, item *awsapi.Node) {
-	if isVPCDefault(item) {
+	if isVPCDefault(aGroup, item) {
 		r.Holds = nil
 	}
 	if name := item.Get("groupName"); name == "" || isMasked(name) {

@@ -13,7 +13,7 @@ import (
 // addUses notes the keys of the other resources that a description or a request refers to. It leaves
 // out the references that are known never to hold up a delete, since each could be blamed for one.
 func (t *translator) addUses(r *cloud.Resource, node *awsapi.Node) {
-	if t.Service.Name == "ec2" && isVPCDefault(node) {
+	if isVPCDefault(r.Kind, node) {
 		return
 	}
 	uses := t.appendUses(make([]string, 0, 16), node, t.Service.Named)
@@ -42,9 +42,16 @@ var holdNoNetwork = []string{
 }
 
 // isVPCDefault reports whether the item is the security group, ACL or route table that goes with its VPC.
-func isVPCDefault(node *awsapi.Node) bool {
-	return node.Get("groupName") == "default" && node.Has("ipPermissionsEgress") || node.Get("default") == "true" ||
-		slices.Contains(node.Values("associationSet/main"), "true")
+func isVPCDefault(kind string, item *awsapi.Node) bool {
+	switch kind {
+	case aGroup:
+		return item.Get("groupName") == "default" && item.Has("ipPermissionsEgress")
+	case "ec2 NetworkAcl":
+		return item.Get("default") == "true"
+	case "ec2 RouteTable":
+		return slices.Contains(item.Values("associationSet/main"), "true")
+	}
+	return false
 }
 
 func (t *translator) appendUses(uses []string, node *awsapi.Node, named map[string]string) []string {

@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"fmt"
+	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -115,22 +116,28 @@ func (b *builder) addCBOR(name string, value any) {
 // addXML takes each list's members for fields with the list's name.
 func (b *builder) addXML(text string) (ok bool) {
 	// starts has, for each open element, where its fields begin among the pending nodes.
-	starts, content := make([]int, 0, 16), make([]string, 0, 4)
+	starts := make([]int, 0, 16)
+	var content []byte
 	s := &b.xml
 	for s.Reset(text); s.Next(); {
 		switch s.Kind {
 		case xmlscan.Start:
-			starts, content = append(starts, len(b.pending)), content[:0]
+			if value, isLeaf := s.Leaf(); isLeaf {
+				b.pending = append(b.pending, Node{Name: s.Name, Text: strings.TrimSpace(html.UnescapeString(value))})
+			} else {
+				starts, content = append(starts, len(b.pending)), content[:0]
+			}
 		case xmlscan.Text, xmlscan.CDATA:
-			if len(starts) > 0 && starts[len(starts)-1] == len(b.pending) {
-				content = append(content, s.Value())
+			hasNoFields := len(starts) > 0 && starts[len(starts)-1] == len(b.pending)
+			if value := s.Value(); hasNoFields && (len(content) > 0 || strings.TrimSpace(value) != "") {
+				content = append(content, value...)
 			}
 		case xmlscan.End:
 			start := starts[len(starts)-1]
 			starts = starts[:len(starts)-1]
 			switch fields := b.pending[start:]; {
 			case len(fields) == 0:
-				b.pending = append(b.pending, Node{Name: s.Name, Text: strings.TrimSpace(strings.Join(content, ""))})
+				b.pending = append(b.pending, Node{Name: s.Name, Text: strings.TrimSpace(string(content))})
 			case len(starts) > 0 && isMember(fields[0].Name) && isMember(fields[len(fields)-1].Name):
 				for i := range fields {
 					fields[i].Name = s.Name
@@ -138,9 +145,9 @@ func (b *builder) addXML(text string) (ok bool) {
 			default:
 				b.close(s.Name, start)
 			}
-			if len(starts) == 0 {
-				return true
-			}
+		}
+		if s.Kind == xmlscan.End && len(starts) == 0 {
+			return true
 		}
 	}
 	return false

@@ -31,8 +31,7 @@ func (n *Node) walk(path string, yield func(*Node) bool) bool {
 		if end > len(path) || end < len(path) && path[end] != '/' || !equalFold(field.Name, path[:end]) {
 			continue
 		}
-		// A key of the user's own can hold a slash, and is then no path.
-		if strings.IndexByte(field.Name, '/') < 0 && !field.walk(path[min(end+1, len(path)):], yield) {
+		if !field.walk(path[min(end+1, len(path)):], yield) {
 			return false
 		}
 	}

@@ -12,7 +12,6 @@ import (
 type clues struct {
 	endpoint
 	host, path string
-	signing    string
 	// target and operation come from X-Amz-Target, an RPC path or the Action parameter.
 	target, operation string
 	version           string
@@ -26,30 +25,27 @@ func Recognize(x *trace.Exchange) *Call {
 	r := &x.Request
 	host, path, query := trace.SplitURL(r.URL)
 	below, target := CutDomain(host), r.Header.Get("X-Amz-Target")
-	scope := ParseScope(r.Header.Get("Authorization"))
 	if below == "" {
-		isMarked := scope.Service != "" || target != "" || strings.Contains(x.Operation, "/") || strings.Contains(query, "X-Amz-Credential=") ||
-			r.Header.Get("Smithy-Protocol") != "" || isQueryForm(r.Body.Text) || isQueryForm(query)
+		isMarked := target != "" || strings.Contains(x.Operation, "/") || strings.Contains(query, "X-Amz-Credential=") ||
+			strings.Contains(r.Header.Get("Authorization"), "/aws4_request") || r.Header.Get("Smithy-Protocol") != "" || isQueryForm(r.Body.Text) || isQueryForm(query)
 		if !isMarked || isIBM(host) {
 			return nil
 		}
 	}
 
 	c := newCall(x, query)
-	if scope.Service == "" {
-		scope = ParseScope(c.params.Get("X-Amz-Credential"))
-	}
-	k := clues{endpoint: parseEndpoint(below), host: host, path: path, signing: scope.Service}
-	if k.region == "" && strings.Contains(scope.Region, "-") {
-		k.region = scope.Region
+	k := clues{endpoint: parseEndpoint(below), host: host, path: path}
+	if k.region == "" {
+		if region := c.signature().Region; strings.Contains(region, "-") {
+			k.region = region
+		}
 	}
 	k.loggedService, k.loggedOperation, _ = strings.Cut(x.Operation, "/")
 	k.target, k.operation = rpcNames(r.Method, path, target)
 	if k.target == "" && k.operation == "" {
 		c.form = formOf(r)
-		k.operation = c.protocolParam("Action")
+		k.operation, k.version = c.actionAndVersion()
 	}
-	k.version = c.protocolParam("Version")
 	return c.finish(&k, c.resolve(&k))
 }
 
@@ -59,6 +55,11 @@ func RecognizeS3(x *trace.Exchange) *Call {
 	host, path, query := trace.SplitURL(x.Request.URL)
 	c, k := newCall(x, query), clues{host: host, path: path}
 	return c.finish(&k, c.resolveRoute(ServiceNamed("s3"), &k))
+}
+
+// signature returns the scope of the request's, from its header or its query.
+func (c *Call) signature() Scope {
+	return cmp.Or(ParseScope(c.exchange.Request.Header.Get("Authorization")), ParseScope(c.params.Get("X-Amz-Credential")))
 }
 
 // finish adds the region and version to a call whose operation was found, and gives up any other.
@@ -117,53 +118,58 @@ func isQueryForm(text string) bool {
 		(strings.Contains(head, "Version=20") || strings.Contains(tail, "Version=20"))
 }
 
-// protocolParam finds a parameter in the query or the form, without decoding the others.
-func (c *Call) protocolParam(name string) string {
-	if value := c.params.Get(name); value != "" {
-		return value
-	}
+// actionAndVersion finds those in the query or the form, without decoding the other parameters.
+func (c *Call) actionAndVersion() (action, version string) {
 	for pair := range strings.SplitSeq(c.form, "&") {
-		if len(pair) > len(name)+1 && pair[len(name)] == '=' && equalFold(pair[:len(name)], name) {
-			return trace.UnescapeQuery(pair[len(name)+1:])
+		if value, ok := strings.CutPrefix(pair, "Action="); ok {
+			action = cmp.Or(action, value)
+		} else if value, ok := strings.CutPrefix(pair, "Version="); ok {
+			version = cmp.Or(version, value)
 		}
 	}
-	return ""
+	return cmp.Or(c.params.Get("Action"), action), cmp.Or(c.params.Get("Version"), version)
 }
 
 // resolve sets the service and operation, or reports that the clues lead to none.
 func (c *Call) resolve(k *clues) bool {
-	name := cmp.Or(k.loggedOperation, k.operation)
-	// Older logs and the signature give one name to several services. Of those, the version decides.
-	var likeliest *Service
-	for _, serviceName := range [...]string{k.loggedService, k.target, k.service, k.signing, k.version} {
-		for s := range ServicesCalled(serviceName) {
-			if s.routes != nil {
-				if c.resolveRoute(s, k) {
-					return true
-				}
-				continue
-			}
-			op := s.Operation(name)
-			if op != nil && (!s.Query || k.version == "" || k.version == s.Version) {
-				c.Service, c.Op = s, op
+	if c.resolveIn(k.loggedService, k) || c.resolveIn(k.target, k) || c.resolveIn(k.service, k) {
+		return true
+	}
+	signing := c.signature().Service
+	if c.resolveIn(signing, k) || c.resolveIn(k.version, k) || c.Op != nil {
+		return true
+	}
+	name, unknown := cmp.Or(k.loggedOperation, k.operation), cmp.Or(signing, k.service)
+	if k.operation == "" || !isOperationName(name) || c.Service == nil && unknown == "" {
+		return false
+	}
+	c.Service = cmp.Or(c.Service, &Service{Name: unknown, Signing: unknown})
+	c.Op = &Operation{Name: name, Verb: VerbOf(name), Guessed: true}
+	c.Op.guessKind(c.Params())
+	c.Op.setFullNames(c.Service)
+	return true
+}
+
+// resolveIn tries the services that a name can mean. Older logs and the signature give one name to several, of which
+// the version decides. If none fits, the call is left with the closest so far.
+func (c *Call) resolveIn(serviceName string, k *clues) bool {
+	for s := range ServicesCalled(serviceName) {
+		if s.routes != nil {
+			if c.resolveRoute(s, k) {
 				return true
 			}
-			if likeliest == nil || op != nil && likeliest.Operation(name) == nil {
-				likeliest = s
-			}
+			continue
+		}
+		op := s.Operation(cmp.Or(k.loggedOperation, k.operation))
+		fits := op != nil && (!s.Query || k.version == "" || k.version == s.Version)
+		if fits || c.Service == nil || c.Op == nil && op != nil {
+			c.Service, c.Op = s, op
+		}
+		if fits {
+			return true
 		}
 	}
-	if likeliest == nil {
-		unknown := cmp.Or(k.signing, k.service)
-		likeliest = &Service{Name: unknown, Signing: unknown}
-	}
-	c.Service, c.Op = likeliest, likeliest.Operation(name)
-	if c.Op == nil && k.operation != "" && isOperationName(name) && c.Service.Name != "" {
-		c.Op = &Operation{Name: name, Verb: VerbOf(name), Guessed: true}
-		c.Op.guessKind(c.Params())
-		c.Op.setFullNames(c.Service)
-	}
-	return c.Op != nil
+	return false
 }
 
 // resolveRoute is resolve for a REST service. It adds the path's labels to the parameters.

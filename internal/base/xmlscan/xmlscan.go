@@ -136,6 +136,25 @@ func (s *Scanner) endTag(rest string) bool {
 	return true
 }
 
+// Leaf is a short cut for most elements. If the current Start holds nothing but character data, it returns that as it
+// stands, with its escapes, and moves on to the End.
+func (s *Scanner) Leaf() (text string, ok bool) {
+	rest := s.text[s.To:]
+	if s.selfClosing {
+		return "", s.Next()
+	}
+	length := 0
+	if rest != "" && rest[0] != '<' {
+		length = strings.IndexByte(rest, '<')
+	}
+	end := length + len("</") + len(s.Name)
+	if length < 0 || end >= len(rest) || rest[length+1] != '/' || rest[end] != '>' || rest[length+len("</"):end] != s.Name {
+		return "", false
+	}
+	s.Kind, s.From, s.To, s.open = End, s.To+length, s.To+end+1, s.open[:len(s.open)-1]
+	return rest[:length], true
+}
+
 // Open returns the names of the elements that are open after the current token, outermost first. The next
 // call to Next changes it.
 func (s *Scanner) Open() []string { return s.open }
