@@ -74,7 +74,8 @@ func orderByID(result *verdict.Result) (breaks []int) {
 		}
 		call.Start, call.End = result.Duration, result.Duration
 	}
-	if result.Run.Clock = trace.RoughClock; result.Began.IsZero() {
+	result.Run.Clock = trace.RoughClock
+	if result.Began.IsZero() {
 		result.Run.Clock = trace.NoClock
 	}
 	return breaks

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/track"
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
@@ -29,11 +30,16 @@ func reportIf(condition string, report advice.Action) advice.Action {
 
 // cloudAdvice returns what the destroy's cloud says to do, as far as its kinds are wanted.
 func cloudAdvice(d *track.Destroy, kinds ...advice.Kind) []advice.Action {
-	var actions []advice.Action
-	if advise := d.Cloud().Advise; advise != nil {
-		actions = advise(d.Case())
+	return adviceOn(d.Case(), d, kinds...)
+}
+
+// adviceOn is cloudAdvice for a case that may have another problem than the destroy's own.
+func adviceOn(c *cloud.Case, d *track.Destroy, kinds ...advice.Kind) []advice.Action {
+	advise := d.Cloud().Advise
+	if advise == nil {
+		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(actions), func(a advice.Action) bool {
+	return slices.DeleteFunc(slices.Clone(advise(c)), func(a advice.Action) bool {
 		switch {
 		case !slices.Contains(kinds, a.Kind):
 			return true
@@ -60,14 +66,16 @@ func remedy(d *track.Destroy, general advice.Action) []advice.Action {
 		return append([]advice.Action{general}, actions...)
 	}
 	for i, a := range slices.Backward(actions) {
-		if setsArgument(a) {
-			actions = slices.Insert(actions, i+1, applyTarget(d))
-			if d.Client.Replaced || d.Client.Removed {
-				actions[i+1].Text = "Undo the change that removes or replaces it, or else its delete is tried without the setting. " + actions[i+1].Text
-				return append(actions, rerun("Then make that change again, and apply it."))
-			}
-			break
+		if !setsArgument(a) {
+			continue
 		}
+		apply := applyTarget(d)
+		if d.Client.Replaced || d.Client.Removed {
+			apply.Text = "Undo the change that removes or replaces it, or else its delete is tried without the setting. " + apply.Text
+			return append(slices.Insert(actions, i+1, apply), rerun("Then make that change again, and apply it."))
+		}
+		actions = slices.Insert(actions, i+1, apply)
+		break
 	}
 	if last := actions[len(actions)-1]; last.Kind == advice.Rerun && last.Command == "" && last != applyTarget(d) {
 		return actions
@@ -83,10 +91,7 @@ func applyTarget(d *track.Destroy) advice.Action {
 	if d.Client.Text == "" {
 		return rerun("Apply that with -target, to this resource alone: a whole apply would create again what is already gone.")
 	}
-	return advice.Action{
-		Kind: advice.Rerun, Text: "Apply that to this resource alone" + inUnit(d) + ":",
-		Command: clientCommand(d, "apply", "-target="+d.Client.Text),
-	}
+	return runClient(d, "Apply that to this resource alone"+inUnit(d)+":", "apply", "-target="+d.Client.Text)
 }
 
 func inUnit(d *track.Destroy) string {
@@ -111,10 +116,7 @@ func importAgain(d *track.Destroy) advice.Action {
 	if id == "" || hidesName(id) || strings.HasPrefix(id, "-") {
 		id = "ID"
 	}
-	return advice.Action{
-		Kind: advice.Rerun, Text: "Import it, so that the next destroy deletes it" + inUnit(d) + ":",
-		Command: clientCommand(d, "import", a.Text, id),
-	}
+	return runClient(d, "Import it, so that the next destroy deletes it"+inUnit(d)+":", "import", a.Text, id)
 }
 
 // probeAction says how probes would settle what the input leaves open.

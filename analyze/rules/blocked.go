@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/track"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -20,7 +21,7 @@ var blockedByDeleted = Rule{
 	Fault:      verdict.Service,
 	Expected:   "A resource that has been deleted no longer blocks another.",
 	Actions: []advice.Action{
-		rerun("Destroy again later. To ride it out next time, raise the delete timeout, or put a time_sleep with a destroy_duration between the two."),
+		rerun("Destroy again later. " + outlastLag),
 		reportIf("If the lag is long", reportToService),
 	},
 	Example: []string{"DELETE balancers/web     200 OK", "DELETE certificates/web  409 Conflict, in use by balancers/web  ×90"},
@@ -47,12 +48,12 @@ var blockedByDeleted = Rule{
 		if lag := since.Until(last); lag >= printable.ShortestDuration {
 			state += fmt.Sprintf(" %s before the last refusal", printable.Duration(lag))
 		}
-		f.Summary, f.Remark = refusedFor(d, titles(o.Blockers), state), "the blocker was already deleted"
+		f.Summary, f.Remark = refusedFor(d, state), "the blocker was already deleted"
 		f.cite(since)
 		f.Cause = sharedCause("lag", o.Blockers)
 		f.Actions = []advice.Action{rerun("Destroy again later: the service has yet to notice that it is gone.")}
 		if d.Run.Program != "" {
-			f.Actions[0].Text += " To ride it out next time, raise the delete timeout, or put a time_sleep with a destroy_duration between the two."
+			f.Actions[0].Text += " " + outlastLag
 		}
 		if o.Leftovers != nil || f.Fault == verdict.Undetermined || len(cloudAdvice(d, advice.Fix)) > 0 {
 			f.Actions = append(f.Actions, cloudAdvice(d, advice.Fix, advice.Inspect)...)
@@ -69,6 +70,8 @@ var blockedByDeleted = Rule{
 		return f
 	},
 }
+
+const outlastLag = "To ride it out next time, raise the delete timeout, or put a time_sleep with a destroy_duration between the two."
 
 var deleteOrderRace = Rule{
 	Name:       "delete-order-race",
@@ -87,16 +90,21 @@ var deleteOrderRace = Rule{
 			return nil
 		}
 		o := d.Obstruction
-		other, state := o.Blockers[0].Destroy, "whose delete had not finished"
-		switch done := other.ReportedDone(); {
+		other, first := o.Blockers[0].Destroy, o.Refusals.First()
+		var overlap time.Duration
+		if done := other.ReportedDone(); done.Happened() && !first.FromText() {
+			overlap = done.Call.End - first.Call.Start
+		}
+		state := "whose delete had not finished"
+		switch {
 		case other.Failed():
 			state = "whose own delete did not get through"
-		case done.Happened() && !o.Refusals.First().FromText() && done.Call.End-o.Refusals.First().Call.Start >= printable.ShortestDuration:
-			state = fmt.Sprintf("whose delete only finished %s after the first attempt", printable.Duration(done.Call.End-o.Refusals.First().Call.Start))
-		case o.Refusals.First().Precedes(other.First()):
+		case overlap >= printable.ShortestDuration:
+			state = fmt.Sprintf("whose delete only finished %s after the first attempt", printable.Duration(overlap))
+		case first.Precedes(other.First()):
 			state = "whose delete only came later"
 		}
-		f.Summary, f.Remark = refusedFor(d, titles(o.Blockers), state), "the blocker was still there"
+		f.Summary, f.Remark = refusedFor(d, state), "the blocker was still there"
 		f.Actions = orderAdvice(d, resourcesOf(o.Blockers), []*track.Resource{d.Target})
 		return f
 	},
@@ -110,10 +118,7 @@ func accessRemoved(d *track.Destroy, f *Finding) *Finding {
 	if needed := o.Blockers[0].Destroy; slices.Contains(o.Refusals.Last().Problem.Needs, cloud.AnyCluster) {
 		f.Actions[0] = rerun("If that was its cluster, the resource went with it: take it out of the state, and destroy again.")
 	} else if isAddressable(needed) {
-		f.Actions[0] = advice.Action{
-			Kind: advice.Rerun, Text: "Put it back, with nothing else that is already gone" + inUnit(needed) + ":",
-			Command: clientCommand(d, "apply", "-target="+needed.Client.Text),
-		}
+		f.Actions[0] = runClient(d, "Put it back, with nothing else that is already gone"+inUnit(needed)+":", "apply", "-target="+needed.Client.Text)
 	}
 	if d.Run.Program != "" {
 		f.Actions = append(f.Actions, orderAdvice(d, []*track.Resource{d.Target}, resourcesOf(o.Blockers))...)
@@ -139,7 +144,7 @@ var blockedByLive = Rule{
 			return heldUnrefused(d, f)
 		}
 		if o.Blockers == nil {
-			f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last()))
+			f.Summary = refusedWith(d)
 			if d.Run.HasTraffic {
 				f.Summary += " This run does not delete what is left in it."
 			}
@@ -155,7 +160,7 @@ var blockedByLive = Rule{
 		case !d.Run.HasTraffic:
 			state = "which this output does not show being deleted"
 		}
-		f.Summary, f.Actions = refusedFor(d, titles(o.Blockers), state), remedy(d, detachBlocker)
+		f.Summary, f.Actions = refusedFor(d, state), remedy(d, detachBlocker)
 		f.Cause = sharedCause("live", o.Blockers)
 		switch r := o.Blockers[0].Resource; {
 		case d.Client.Replaced && o.Refusals.Last().Cause() == cloud.InUse && !f.passed:
@@ -212,7 +217,7 @@ var blockedByUnknown = Rule{
 			return nil
 		}
 		o := d.Obstruction
-		f.Summary = fmt.Sprintf("%s with %s", refused(d), quote(d, o.Refusals.Last()))
+		f.Summary = refusedWith(d)
 		others, deleted := split(o.Suspects, track.Blocker.Stays)
 		if others != nil {
 			f.Summary += fmt.Sprintf(" It may be %s.", titles(others))
@@ -224,7 +229,10 @@ var blockedByUnknown = Rule{
 		f.involve(o.Suspects)
 		if o.Refusals.Last().Problem.ClearsItself {
 			f.Actions = remedy(d, rerun("Wait for the service to clear it, and destroy again."))
-		} else if f.Actions = remedy(d, findUser); !d.Run.Probed && !f.passed && d.Cloud().Probes.FindsHolders(d.Subject().Kind) {
+			return f
+		}
+		f.Actions = remedy(d, findUser)
+		if !d.Run.Probed && !f.passed && d.Cloud().Probes.FindsHolders(d.Subject().Kind) {
 			f.Actions = append(f.Actions, probeAction(d, "what it is, and the command that clears it"))
 		}
 		return f

@@ -40,7 +40,7 @@ var failureIgnored = Rule{
 				"%s reported the resource destroyed, and so dropped it from the state, but the last attempt to delete it had failed%s", client(d), reason))
 			f.Actions = []advice.Action{importAgain(d), reportToProvider}
 			return f
-		case d.LastFailed().FailedInProgress() && after.Count() > 2 && failure.Until(after.Last()) >= hangs && !d.Run.Live:
+		case d.LastFailed().FailedInProgress() && after.Count() > 2 && failure.Until(after.Last()) >= hangTime && !d.Run.Live:
 			f := found(verdict.Error, failure, "failure ignored", fmt.Sprintf(
 				"%s said that the delete failed%s The client went on waiting for it%s.", service(d), reason, lasting("for", failure, after.Last())), after.Last())
 			f.Actions = []advice.Action{rerun("Mend what the error names, and destroy again."), reportToProvider}
@@ -64,7 +64,8 @@ var successReportedAsFailure = Rule{
 		case d.Ending != track.FailedOnSuccess && d.Ending != track.UnexpectedState:
 			return nil
 		case d.Ending == track.UnexpectedState && d.Checks.Last.Happened():
-			if answer, said = d.Checks.Last, "was still working on the delete"; answer.State == cloud.Live && !d.Operation.Running.Happened() {
+			answer, said = d.Checks.Last, "was still working on the delete"
+			if answer.State == cloud.Live && !d.Operation.Running.Happened() {
 				said = "had accepted the delete, and the state had yet to change"
 			}
 		case answer.Cause() == cloud.AlreadyDeleting:
@@ -93,10 +94,7 @@ var successReportedAsFailure = Rule{
 			f.Fault, f.Summary = verdict.Undetermined, service(d)+" found no such resource: "+quote(d, answer)
 			f.Actions = []advice.Action{inspect("Check the name, and the account and the place in which the command looked. If those are right, it is gone already, and nothing is left to do.")}
 		case isAddressable(d):
-			f.Actions = []advice.Action{{
-				Kind: advice.Rerun, Text: "Destroy again. If it fails the same way, and you have checked that the resource is gone, take it out of the state" + inUnit(d) + ":",
-				Command: clientCommand(d, "state", "rm", d.Client.Text),
-			}, reportToProvider}
+			f.Actions = []advice.Action{removeFromState(d, "Destroy again. If it fails the same way, and you have checked that the resource is gone, take it out of the state"+inUnit(d)+":"), reportToProvider}
 		}
 		return f
 	},
@@ -135,7 +133,7 @@ var destroyFailed = Rule{
 	Actions:    []advice.Action{inspect("To learn which call fails, destroy again under deletetrace record --probe.")},
 	Example:    []string{"POST groups/workers/drain  200 OK", "GET  groups/workers        200 OK  ×60", "Error: waiting for drain: timeout"},
 	check: func(d *track.Destroy) *Finding {
-		a, last, look := d.Client, d.LastStep(), d.Checks.Last
+		a, last := d.Client, d.LastStep()
 		if a.Failed == "" {
 			return nil
 		}
@@ -156,8 +154,8 @@ var destroyFailed = Rule{
 				inspect("If it fails the same way, see what the answer is, by destroying under deletetrace record."),
 			}
 			return f
-		case look.FromText() && look.State == cloud.Live && look.Word != "" && a.Failed == trace.OtherError && !d.Run.HasTraffic:
-			f.Summary += " That is no refusal: the provider's wait stopped at a read that showed the state " + look.Word +
+		case stoppedOnLiveState(d):
+			f.Summary += " That is no refusal: the provider's wait stopped at a read that showed the state " + d.Checks.Last.Word +
 				", which it does not expect. The service may only have been slow to begin."
 			f.Actions = []advice.Action{
 				rerun("Destroy again, which first looks whether the resource is gone."),
@@ -186,9 +184,16 @@ var destroyFailed = Rule{
 	certainEarly: true,
 }
 
+// stoppedOnLiveState reports whether output with no traffic tells of a wait that broke off at a resource in service.
+func stoppedOnLiveState(d *track.Destroy) bool {
+	read := d.Checks.Last
+	return !d.Run.HasTraffic && d.Client.Failed == trace.OtherError && read.FromText() && read.State == cloud.Live && read.Word != ""
+}
+
 func failedWords(a *track.Address) string {
 	text := map[trace.TerraformReason]string{trace.TimedOut: "ran out of time", trace.Interrupted: "was interrupted"}[a.Failed]
-	if text = cmp.Or(text, "failed to destroy it") + duration("after", a.Duration()); a.Error == "" {
+	text = cmp.Or(text, "failed to destroy it") + duration("after", a.Duration())
+	if a.Error == "" {
 		return text + "."
 	}
 	return text + ": " + quoted(clientError(a))

@@ -11,13 +11,18 @@ import (
 
 // This file keeps an action from acting on anything but what it speaks of.
 
-// clientCommand goes through Terragrunt if the run did, since Terraform alone has neither a unit's inputs nor its state.
-func clientCommand(d *track.Destroy, words ...string) string {
+// runClient is an action that runs the client with these arguments. It goes through Terragrunt if the run did,
+// since Terraform alone has neither a unit's inputs nor its state.
+func runClient(d *track.Destroy, text string, arguments ...string) advice.Action {
 	program := d.Run.Program
 	if strings.HasPrefix(d.Run.Command, "terragrunt") {
 		program = "terragrunt"
 	}
-	return advice.Command(append([]string{program}, words...)...)
+	return advice.Action{Kind: advice.Rerun, Text: text, Command: advice.Command(append([]string{program}, arguments...)...)}
+}
+
+func removeFromState(d *track.Destroy, text string) advice.Action {
+	return runClient(d, text, "state", "rm", d.Client.Text)
 }
 
 // hidesName reports whether a person or a tool has cut or replaced part of a name in the text.

@@ -55,10 +55,7 @@ func preventedByLifecycle(d *track.Destroy, f *Finding) *Finding {
 	f.Summary = client(d) + " refused the whole plan, because this resource has prevent_destroy in its lifecycle block. So the run destroyed nothing."
 	f.Actions = []advice.Action{edit("If it is meant to go, take prevent_destroy out, and destroy again. It must be a literal, so a module that sets it has to offer a way to do without.", "")}
 	if isAddressable(d) {
-		f.Actions = append(f.Actions, advice.Action{
-			Kind: advice.Rerun, Text: "If it is to stay, take it out of the state and destroy the rest" + inUnit(d) + ". Mind that it still goes with whatever contains it:",
-			Command: clientCommand(d, "state", "rm", d.Client.Text),
-		})
+		f.Actions = append(f.Actions, removeFromState(d, "If it is to stay, take it out of the state and destroy the rest"+inUnit(d)+". Mind that it still goes with whatever contains it:"))
 	}
 	return f
 }
@@ -81,7 +78,7 @@ var heldByFinalizer = Rule{
 		}
 		o, a := d.Obstruction, d.Client
 		hold := o.Refusals.Last()
-		f.Remark, f.Certain = "held", d.Run.Now-d.Start >= hangs
+		f.Remark, f.Certain = "held", d.Run.Now-d.Start >= hangTime
 		holder := "a finalizer keeps"
 		if names := hold.Problem.Finalizers; len(names) == 1 {
 			holder = "the finalizer " + names[0] + " keeps"
@@ -99,8 +96,10 @@ var heldByFinalizer = Rule{
 		controllers, objects := split(o.Blockers, func(b track.Blocker) bool { return b.Link == track.Enables })
 		// A part that is held has been named already, and its own destroy has the same cause.
 		objects = slices.DeleteFunc(objects, func(b track.Blocker) bool { return b.Resource != nil && b.Resource.Sighting == hold })
-		if f.Cause = "held " + hold.Key; len(objects) > 0 {
-			f.Summary, f.Fault = f.Summary+fmt.Sprintf(" It waits for %s.", titles(objects)), verdict.Configuration
+		f.Cause = "held " + hold.Key
+		if len(objects) > 0 {
+			f.Summary += fmt.Sprintf(" It waits for %s.", titles(objects))
+			f.Fault = verdict.Configuration
 		}
 		f.Actions = remedy(d, restoreController)
 		if len(controllers) > 0 {
@@ -110,7 +109,8 @@ var heldByFinalizer = Rule{
 		}
 		switch {
 		case a.Completed:
-			f.Severity, f.Summary = verdict.Warning, f.Summary+" "+client(d)+" reported it destroyed, and it is still there."
+			f.Severity = verdict.Warning
+			f.Summary += " " + client(d) + " reported it destroyed, and it is still there."
 		case a.Failed == "" && d.Checks.Count < 2 && !hold.ByProbe():
 			f.Severity = verdict.Warning
 		}
@@ -130,9 +130,9 @@ var softDeleteInTheWay = Rule{
 	Example:    []string{"DELETE queues/receipts  200 OK", "PUT    queues/receipts  400 QueueDeletedRecently"},
 	check: func(d *track.Destroy) *Finding {
 		if f := blocked(d, track.SoftDeleted); f != nil {
-			o := d.Obstruction
-			if f.Summary = fmt.Sprintf("%s with %s%s", refused(d), quote(d, o.Refusals.Last()), endWords(d)); o.Blockers != nil {
-				f.Summary = refusedFor(d, titles(o.Blockers), "which is deleted but can still be restored")
+			f.Summary = refusedWith(d) + endWords(d)
+			if d.Obstruction.Blockers != nil {
+				f.Summary = refusedFor(d, "which is deleted but can still be restored")
 			}
 			f.Actions = remedy(d, rerun("Purge what is soft-deleted, or wait until it expires, and destroy again."))
 			return f
@@ -144,14 +144,16 @@ var softDeleteInTheWay = Rule{
 		f := found(verdict.Error, create, "the name is still held", "The resource was deleted, but its name is not free yet. Creating it again was refused with "+createError(d))
 		problem := createProblem(d)
 		f.passed, f.Inferred = true, problem.Cause != cloud.Reserved
-		if advise := d.Cloud().Advise; advise != nil && !f.Inferred {
+		if !f.Inferred {
 			c := d.Case()
 			c.Problem = problem
-			f.Actions = append([]advice.Action{freeName}, slices.DeleteFunc(advise(c), func(a advice.Action) bool { return a.Kind == advice.Rerun })...)
+			f.Actions = append([]advice.Action{freeName}, adviceOn(c, d, advice.Fix, advice.Edit, advice.Inspect, advice.Report)...)
 		}
 		if d.Recreated.Happened() {
-			f.Severity, f.Summary = verdict.Warning, f.Summary+" A later try got through."
-			if f.cite(d.Recreated); problem.Cause == cloud.Busy {
+			f.Severity = verdict.Warning
+			f.Summary += " A later try got through."
+			f.cite(d.Recreated)
+			if problem.Cause == cloud.Busy {
 				f.Severity = verdict.Info
 			}
 		}

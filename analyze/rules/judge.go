@@ -57,7 +57,8 @@ func (j *judge) apply(d *track.Destroy) {
 
 // complete fills in what the rule says of all its findings, and lowers what the evidence cannot carry.
 func (j *judge) complete(f *Finding, rule *Rule, d *track.Destroy) *Finding {
-	f.rule, f.Rule, f.Fault, f.Expected = rule, rule.Name, cmp.Or(f.Fault, rule.Fault), rule.Expected
+	f.rule, f.Rule, f.Expected = rule, rule.Name, rule.Expected
+	f.Fault = cmp.Or(f.Fault, rule.Fault)
 	if f.Actions == nil {
 		f.Actions = rule.Actions
 	}
@@ -71,8 +72,10 @@ func (j *judge) complete(f *Finding, rule *Rule, d *track.Destroy) *Finding {
 	}
 
 	open := d.Run.Live && (d.InProgress || d.Outcome == verdict.StillExists) && !rule.certainEarly
-	if f.Certain = f.Certain || !open && f.Severity == verdict.Error; open {
+	if open {
 		f.Severity = verdict.Info
+	} else if f.Severity == verdict.Error {
+		f.Certain = true
 	}
 	if f.Severity == verdict.Error && j.restsOnGuess(f) {
 		f.Severity = verdict.Warning

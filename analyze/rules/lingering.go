@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/track"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -13,9 +12,6 @@ import (
 )
 
 // The rules here are about a resource that is found after its delete was over.
-
-// noticeableLag is how long a resource may stay, where no contract sets a limit, before that is worth a warning.
-const noticeableLag = time.Minute
 
 var stillExistsAfterDelete = Rule{
 	Name:       "still-exists-after-delete",
@@ -29,7 +25,7 @@ var stillExistsAfterDelete = Rule{
 	Outranks:   []*Rule{&slowToDisappear},
 	check: func(d *track.Destroy) *Finding {
 		done, seen := d.Operation.Done, d.Reads.Lingering
-		// One late look could have been lag.
+		// One late read could have been lag.
 		if d.Ending != track.Lingers || d.Reads.FirstGone.Happened() || seen.Count() < 2 {
 			return nil
 		}
@@ -37,7 +33,7 @@ var stillExistsAfterDelete = Rule{
 		switch {
 		case limit > 0 && lasted >= limit && seen.Last().Action == cloud.Read, d.API.Contract != nil && lasted >= track.LongLag:
 			severity = verdict.Error
-		case lasted < noticeableLag:
+		case lasted < track.NoticeableLag:
 			return nil
 		}
 		answer := "kept finding the resource"
@@ -63,7 +59,7 @@ var empty200AfterDelete = Rule{
 	Promise:    cloud.AbsentIsNotFound,
 	check: func(d *track.Destroy) *Finding {
 		accepted, last := d.Operation.Accepted, d.Reads.Unchanged.Last()
-		if !d.AnswersEmpty() || d.Run.Live && accepted.Until(last) < hangs {
+		if !d.AnswersEmpty() || d.Run.Live && accepted.Until(last) < hangTime {
 			return nil
 		}
 		f := found(verdict.Error, last, "should be 404", fmt.Sprintf(
@@ -100,7 +96,8 @@ var slowToDisappear = Rule{
 		f := found(verdict.Info, seen.First(), shouldBeGone(d, seen.First()),
 			fmt.Sprintf("%s said the delete was done, but the resource was still %s%s.", service(d), foundBy(seen.Last()), later(since, seen.Last())),
 			since, seen.Last(), d.Reads.Gone.First())
-		if f.onTiming, f.passed = true, d.IsGone(); since.Until(seen.Last()) > noticeableLag {
+		f.onTiming, f.passed = true, d.IsGone()
+		if since.Until(seen.Last()) > track.NoticeableLag {
 			f.Severity = verdict.Warning
 		}
 		if i := slices.IndexFunc(d.Obstructs, func(other *track.Destroy) bool {
@@ -111,7 +108,8 @@ var slowToDisappear = Rule{
 			f.Cause = sharedCause("lag", []track.Blocker{{Name: d.Name}})
 			f.Summary += fmt.Sprintf(" The destroy of %s failed on it.", other.Title())
 		} else if d.Clash == track.NameTaken && d.CreateFailed() {
-			f.Severity, f.Summary = verdict.Error, f.Summary+" Creating it again failed because it still existed."
+			f.Severity = verdict.Error
+			f.Summary += " Creating it again failed because it still existed."
 			f.cite(d.RefusedCreate)
 		}
 		return f
@@ -158,7 +156,7 @@ func foundBy(s track.Step) string {
 
 // flaps reports a brief return where replicas are known to disagree for a moment.
 func flaps(d *track.Destroy) bool {
-	return d.Reads.Returned.Happened() && d.IsGone() && d.API.Terms().LagsBriefly && d.Reads.FirstGone.Until(d.Reads.Returned.Last()) <= noticeableLag
+	return d.Reads.Returned.Happened() && d.IsGone() && d.API.Terms().LagsBriefly && d.Reads.FirstGone.Until(d.Reads.Returned.Last()) <= track.NoticeableLag
 }
 
 var reappeared = Rule{
@@ -202,7 +200,8 @@ var createRacesDelete = Rule{
 		}
 		racer, collision := cmp.Or(d.RacingCreate(), d.Reads.Overlapping), d.Client.Collision
 		f := found(verdict.Warning, racer, "overlaps the delete", "The resource was being created while its delete was still under way.")
-		if f.passed = true; racer.Happened() && racer == d.Reads.Overlapping {
+		f.passed = true
+		if racer.Happened() && racer == d.Reads.Overlapping {
 			f.Summary = "The resource was read while its delete was in flight, as the provider does to check that a name is free before it creates."
 			f.Inferred = collision == nil
 		}
@@ -216,7 +215,8 @@ var createRacesDelete = Rule{
 					fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", d.Client.Text, collision.Address)), twoRuns}
 			}
 		case d.CreateFailed():
-			f.Severity, f.Summary = verdict.Error, f.Summary+" The create failed with "+createError(d)
+			f.Severity = verdict.Error
+			f.Summary += " The create failed with " + createError(d)
 		}
 		return f
 	},

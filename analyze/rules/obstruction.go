@@ -19,8 +19,8 @@ const maxNamed = 10
 
 func firstFew[T any](all []T) []T { return all[:min(len(all), maxNamed)] }
 
-// hangs is how long refusals must last, in a run that goes on, before the user is told of them at once.
-const hangs = 15 * time.Second
+// hangTime is how long refusals must last, in a run that goes on, before the user is told of them at once.
+const hangTime = 15 * time.Second
 
 // blocked starts a finding on a destroy that was obstructed for that reason, or returns nil.
 func blocked(d *track.Destroy, reason track.Reason) *Finding {
@@ -29,10 +29,13 @@ func blocked(d *track.Destroy, reason track.Reason) *Finding {
 		return nil
 	}
 	f := found(verdict.Error, o.Refusals.Last(), "", "", o.Refusals.First(), d.Cleared)
-	if f.passed = d.Ending != track.Obstructed; f.passed {
+	f.passed = d.Ending != track.Obstructed
+	if f.passed {
 		f.Severity = verdict.Warning
 	}
-	f.Certain = !f.passed && (d.Run.Now-o.Refusals.First().Call.End >= hangs || reason == track.NeverDeleted && slices.ContainsFunc(o.Blockers, isForeign))
+	hangs := d.Run.Now-o.Refusals.First().Call.End >= hangTime
+	willNotClear := reason == track.NeverDeleted && slices.ContainsFunc(o.Blockers, isForeign)
+	f.Certain = !f.passed && (hangs || willNotClear)
 	f.involve(o.Blockers)
 	for _, b := range firstFew(o.Leftovers) {
 		f.Involved = append(f.Involved, b)
@@ -62,7 +65,8 @@ func split(blockers []track.Blocker, fits func(track.Blocker) bool) (fitting, ot
 
 func (f *Finding) involve(blockers []track.Blocker) {
 	for _, b := range firstFew(blockers) {
-		f.Involved, f.Inferred = append(f.Involved, b), f.Inferred || b.IsGuess()
+		f.Involved = append(f.Involved, b)
+		f.Inferred = f.Inferred || b.IsGuess()
 	}
 }
 
@@ -81,16 +85,23 @@ func refused(d *track.Destroy) string {
 	}
 }
 
+// refusedWith words the refusals, and quotes the last.
+func refusedWith(d *track.Destroy) string {
+	return refused(d) + " with " + quote(d, d.Obstruction.Refusals.Last())
+}
+
 // refusedFor words the refusals and what was in the way, with the error's code for those who search by it.
-func refusedFor(d *track.Destroy, blockers, state string) string {
-	last := d.Obstruction.Refusals.Last()
+func refusedFor(d *track.Destroy, state string) string {
+	o := d.Obstruction
+	last, blockers := o.Refusals.Last(), titles(o.Blockers)
 	text := refused(d)
 	if last.Problem.Code != "" {
 		text += " (" + last.Problem.Code + ")"
 	}
-	text += " because of " + blockers + ", " + state + "." + linkWords(d.Obstruction)
+	text += " because of " + blockers + ", " + state + "." + linkWords(o)
 	// With no traffic to describe it, only the message says what a bare id stands for.
-	if named := d.Obstruction.Blockers; last.FromText() && named[0].Resource == nil && !strings.Contains(blockers, "/") && last.Problem.Message != "" {
+	isBareID := o.Blockers[0].Resource == nil && !strings.Contains(blockers, "/")
+	if last.FromText() && isBareID && last.Problem.Message != "" {
 		text += " It said " + quoted(last.Problem.Message)
 	}
 	return text + explanation(last) + endWords(d)

@@ -28,8 +28,10 @@ var goneBeforeDone = Rule{
 		}
 		f := found(verdict.Info, d.Reads.FirstGone, "the delete has not finished",
 			service(d)+" answered not found for the resource while its delete was still running.", running.Last())
-		if f.Inferred, f.passed = !running.Happened(), true; d.Clash == track.GoneEarly {
-			f.Severity, f.Summary = verdict.Error, f.Summary+" Creating it again then failed with "+createError(d)
+		f.Inferred, f.passed = !running.Happened(), true
+		if d.Clash == track.GoneEarly {
+			f.Severity = verdict.Error
+			f.Summary += " Creating it again then failed with " + createError(d)
 			f.cite(d.RefusedCreate)
 		}
 		return f
@@ -52,7 +54,8 @@ var operationNeverFinishes = Rule{
 			return nil
 		}
 		f := found(verdict.Error, last, "should have ended", fmt.Sprintf("The resource is gone, but its operation was still running%s.", later(gone, last)), gone)
-		if f.onTiming = true; d.API.Contract == nil {
+		f.onTiming = true
+		if d.API.Contract == nil {
 			f.Severity = verdict.Warning
 		}
 		return f
@@ -131,7 +134,8 @@ var malformedOperation = Rule{
 		}
 		harmed := d.Failed() || d.Obstructs != nil || d.RefusedCreate.Happened() || d.LastSeenPending().After(odd) && !d.IsGone()
 		if d.MayBeMisled() && harmed {
-			f.Severity, f.Summary = verdict.Warning, f.Summary+" The client stopped polling there, before the delete had finished."
+			f.Severity = verdict.Warning
+			f.Summary += " The client stopped polling there, before the delete had finished."
 		}
 		return f
 	},
@@ -163,7 +167,8 @@ var wrongStatusClass = Rule{
 		if refusal := d.LastFailed(); refusal.Failure.Cause().Blocks() && !refusal.FailedInProgress() && refusal.Failure.Call.Status >= 500 {
 			f := found(verdict.Error, refusal.Failure, "should be 409", fmt.Sprintf(
 				"%s answered that refusal with %d, which stands for a fault of its own, so clients retry it as if it were an outage.", service(d), refusal.Failure.Call.Status))
-			if f.Actions, f.passed = []advice.Action{reportToService}, true; !d.Failure.Happened() {
+			f.Actions, f.passed = []advice.Action{reportToService}, true
+			if !d.Failure.Happened() {
 				f.Severity = verdict.Warning
 			}
 			return f

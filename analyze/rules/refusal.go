@@ -69,7 +69,8 @@ var deleteDenied = Rule{
 				"The delete was accepted, but the client was denied its result, so it may still have gone through. The answer was "+quote(d, denial))
 			f.Clause = d.API.Terms().Clauses[cloud.PollNeedsPermission]
 		default:
-			if f = blocked(d, track.ContentsDenied); f == nil {
+			f = blocked(d, track.ContentsDenied)
+			if f == nil {
 				return nil
 			}
 			contents := d.Obstruction.Blockers[0].Destroy
@@ -81,7 +82,8 @@ var deleteDenied = Rule{
 		if f.Cause == "" && denial.Problem.Message != "" {
 			f.Cause = "denied " + denial.Problem.Message
 		}
-		if f.Actions = remedy(d, grantPermission); denial.Cause() == cloud.Unauthenticated {
+		f.Actions = remedy(d, grantPermission)
+		if denial.Cause() == cloud.Unauthenticated {
 			f.Actions, f.Cause = remedy(d, signIn), "credentials "+string(d.API.Cloud)+" "+code(denial)
 		}
 		return f
@@ -109,22 +111,28 @@ var deleteRejected = Rule{
 		if d.Unsent {
 			f.Summary = "The delete was never sent: " + quote(d, d.Failure)
 		}
-		if httpapi.IsMalformed(d.Failure.Problem, int(d.Failure.Call.Status)) {
+		switch problem, status := d.Failure.Problem, int(d.Failure.Call.Status); {
+		case httpapi.IsMalformed(problem, status):
 			f.Summary += " The fault is in how the request was made, and not in the resource."
-			f.Fault, f.Actions = verdict.Client, []advice.Action{rerun("Try a newer or an older version of the client. Or delete the resource by other means, and destroy again."), reportToProvider}
-		} else if httpapi.IsOfDefault(d.Failure.Problem) && isAddressable(d) {
-			f.Actions = []advice.Action{{
-				Kind: advice.Rerun, Text: "Make another one the default, and destroy again. Or leave it in place, and take it out of the state" + inUnit(d) + ":",
-				Command: clientCommand(d, "state", "rm", d.Client.Text),
-			}}
+			f.Fault = verdict.Client
+			f.Actions = []advice.Action{
+				rerun("Try a newer or an older version of the client. Or delete the resource by other means, and destroy again."),
+				reportToProvider,
+			}
+		case httpapi.IsOfDefault(problem) && isAddressable(d):
 			f.Fault = verdict.Configuration
-		} else if d.Failure.Cause() == cloud.Misconfigured {
+			f.Actions = []advice.Action{
+				removeFromState(d, "Make another one the default, and destroy again. Or leave it in place, and take it out of the state"+inUnit(d)+":"),
+			}
+		case d.Failure.Cause() == cloud.Misconfigured:
 			f.Fault, f.Actions = verdict.Configuration, remedy(d, rerun("Mend that, and destroy again."))
-		} else if f.Actions = remedy(d, followError); f.Actions[0] == followError && httpapi.IsUnsupported(d.Failure.Problem, int(d.Failure.Call.Status)) {
+		case remedy(d, followError)[0] != followError: // the cloud knows what to do
+			f.Actions = remedy(d, followError)
+		case httpapi.IsUnsupported(problem, status):
 			f.Summary += " That reads as a resource which has no delete of its own, so another try will not help."
 			f.Actions = []advice.Action{leaveBehind(d)}
-		} else if f.Actions[0] == followError {
-			f.Actions = append(f.Actions, reportIf("If it faults the request itself", reportToProvider))
+		default:
+			f.Actions = append(remedy(d, followError), reportIf("If it faults the request itself", reportToProvider))
 		}
 		return f
 	},
@@ -134,17 +142,17 @@ var deleteRejected = Rule{
 func leaveBehind(d *track.Destroy) advice.Action {
 	switch {
 	case isAddressable(d):
-		return advice.Action{
-			Kind: advice.Rerun, Text: "If it can stay, or goes with what holds it, take it out of the state" + inUnit(d) + ", and destroy again:",
-			Command: clientCommand(d, "state", "rm", d.Client.Text),
-		}
+		return removeFromState(d, "If it can stay, or goes with what holds it, take it out of the state"+inUnit(d)+", and destroy again:")
 	case d.Run.Program != "":
 		return rerun("If it can stay, or goes with what holds it, take it out of the state, and destroy again.")
 	}
 	return rerun("Leave it out, or delete what holds it.")
 }
 
-var followError = rerun("If the error names a setting or a state, change that and destroy again.")
+var (
+	followError     = rerun("If the error names a setting or a state, change that and destroy again.")
+	destroyWhenIdle = rerun("Destroy again, once what the resource is busy with has ended.")
+)
 
 var gaveUpOnTransient = Rule{
 	Name:       "gave-up-on-transient",
@@ -165,7 +173,7 @@ var gaveUpOnTransient = Rule{
 		}
 		f := found(verdict.Warning, d.Failure, "could be retried",
 			fmt.Sprintf("%s turned down %s for the moment, with %s The client %s although a later try could have worked.", service(d), request(d, d.Failure), quote(d, d.Failure), tried))
-		f.Actions = []advice.Action{rerun("Destroy again, once what the resource is busy with has ended."), reportIf("If it recurs", reportToProvider)}
+		f.Actions = []advice.Action{destroyWhenIdle, reportIf("If it recurs", reportToProvider)}
 		f.Actions = slices.Insert(f.Actions, 1, cloudAdvice(d, advice.Inspect)...)
 		if d.Failure.Cause() == cloud.Throttled {
 			f.Actions[0].Text = "Destroy again. If it recurs, send fewer requests at once, or allow more retries."
@@ -198,7 +206,8 @@ var operationFailed = Rule{
 			return nil
 		}
 		f := found(verdict.Error, failure, "the delete failed", fmt.Sprintf("%s accepted %s, which then failed with %s", service(d), request(d, attempt.Request), quote(d, failure)))
-		if f.passed = failure != d.Failure; f.passed {
+		f.passed = failure != d.Failure
+		if f.passed {
 			f.Severity = verdict.Warning
 		}
 		switch cause := failure.Cause(); {
@@ -208,7 +217,7 @@ var operationFailed = Rule{
 		case cause == cloud.Misconfigured:
 			f.Fault, f.Actions = verdict.Configuration, remedy(d, followError)
 		case cause == cloud.Busy || cause == cloud.Throttled:
-			f.Fault, f.Actions = verdict.Undetermined, []advice.Action{rerun("Destroy again, once what the resource is busy with has ended."), reportIf("If it recurs", reportToProvider)}
+			f.Fault, f.Actions = verdict.Undetermined, []advice.Action{destroyWhenIdle, reportIf("If it recurs", reportToProvider)}
 		default:
 			f.Fault = verdict.Undetermined
 			f.Actions = append(remedy(d, rerun("Mend what the error, or the service's own log of the operation, names, and destroy again.")), reportIf("If neither names anything", reportToService))

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/deletetrace/deletetrace/analyze/track"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -92,7 +91,8 @@ func waitedInVain(d *track.Destroy) *Finding {
 	if done := d.ReportedDone(); done.Happened() {
 		f.Summary += fmt.Sprintf(" A probe saw the delete finish%s.", lasting("after", accepted, done))
 	}
-	if f.Actions = waitAdvice(d); last.FromText() {
+	f.Actions = waitAdvice(d)
+	if last.FromText() {
 		f.Actions = append(f.Actions, probeAction(d, "what it waits for"))
 	} else if !d.API.Terms().SlowMeansHeld {
 		f.Actions = append(f.Actions, reportIf("If it never goes", reportToService))
@@ -105,8 +105,10 @@ func ranOutOfTime(d *track.Destroy) *Finding {
 	f := found(verdict.Warning, d.LastStep(), "the last call for it", fmt.Sprintf("The output ends with this destroy still running%s.", duration("after", a.Duration())))
 	if a.Failed != "" {
 		f.Summary = fmt.Sprintf("%s ran out of time%s", client(d), duration("after", a.Duration()))
-		if f.Summary += "."; a.Error != "" {
-			f.Summary = strings.TrimSuffix(f.Summary, ".") + ": " + quoted(lastClause(clientError(a)))
+		if a.Error == "" {
+			f.Summary += "."
+		} else {
+			f.Summary += ": " + quoted(lastClause(clientError(a)))
 		}
 	}
 	f.Summary += " That does not show whether the delete was refused, is slow, or is done and still reads as there."
@@ -125,7 +127,7 @@ var deleteNotAwaited = Rule{
 	Promise:    cloud.ClientAwaitsDelete,
 	check: func(d *track.Destroy) *Finding {
 		if f := blocked(d, track.DeleteNotAwaited); f != nil {
-			f.Summary = refusedFor(d, titles(d.Obstruction.Blockers), "whose delete had only been accepted, and which the client did not wait for")
+			f.Summary = refusedFor(d, "whose delete had only been accepted, and which the client did not wait for")
 			f.Remark = "the blocker was still being deleted"
 			return f
 		}
@@ -134,7 +136,8 @@ var deleteNotAwaited = Rule{
 		}
 		f := found(verdict.Warning, cmp.Or(d.RefusedCreate, d.LastSeenPending()), "the delete has not finished",
 			"The delete had only been accepted, and the client did not wait for it. Creating the resource again failed because it still exists.")
-		if f.passed = true; d.CreateFailed() {
+		f.passed = true
+		if d.CreateFailed() {
 			f.Severity = verdict.Error
 		}
 		return f
@@ -150,7 +153,7 @@ var pollingAfterGone = Rule{
 	Actions:    []advice.Action{rerun("The resource is gone. If the next destroy still lists it, take it out of the state."), reportToProvider},
 	Example:    []string{"DELETE resource_instances/b3d7  202 Accepted", "GET    resource_instances/b3d7  404 Not Found  ×120"},
 	check: func(d *track.Destroy) *Finding {
-		// A few confirmations, or a look before a later create, are not polling.
+		// A few confirmations, or a read before a later create, are not polling.
 		const fewestReads = 5
 		reads := d.Reads.NotFound
 		if reads.Count() < fewestReads || reads.Length() < track.LongLag || d.Operation.RunningAfterGone.Happened() || d.Client.Completed ||

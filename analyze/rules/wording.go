@@ -52,11 +52,16 @@ const maxQuoted = 400
 func quoted(message string) string {
 	words := strings.Fields(message)
 	for i, word := range words {
-		if start := strings.IndexByte(word, '/'); len(message) > maxQuoted/2 && start >= 0 && track.AfterNamespace(word[start:]) != word[start:] {
-			words[i] = word[:start] + "…/" + track.AfterNamespace(word[start:])
+		start := strings.IndexByte(word, '/')
+		if start < 0 || len(message) <= maxQuoted/2 {
+			continue
+		}
+		if short := track.AfterNamespace(word[start:]); short != word[start:] {
+			words[i] = word[:start] + "…/" + short
 		}
 	}
-	if message = printable.Shorten(strings.Join(words, " "), maxQuoted); strings.HasSuffix(message, ".") || strings.HasSuffix(message, "!") {
+	message = printable.Shorten(strings.Join(words, " "), maxQuoted)
+	if strings.HasSuffix(message, ".") || strings.HasSuffix(message, "!") {
 		return `"` + message + `"`
 	}
 	return `"` + message + `".`

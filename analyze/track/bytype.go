@@ -16,32 +16,27 @@ import (
 // bindByType binds the destroys that no id leads to, by type and time. A log gives no ids, and some
 // providers make up ids that occur in no request.
 func (t *tracker) bindByType() {
-	var waiting []*Address
-	unknownFailed := false
-	for _, a := range t.run.Addresses {
-		if a.Started && a.Destroys == nil {
-			waiting = append(waiting, a)
-			unknownFailed = unknownFailed || a.api.Cloud == "" && a.Failed != ""
-		}
-	}
+	waiting := without(t.run.Addresses, func(a *Address) bool { return !a.Started || a.Destroys != nil })
 	slices.SortStableFunc(waiting, func(a, b *Address) int { return a.startedAt - b.startedAt })
+	anyUnknownFailed := slices.ContainsFunc(waiting, func(a *Address) bool { return a.api.Cloud == "" && a.Failed != "" })
 	for _, d := range t.destroys {
 		if d.Target.Address != nil || d.Target.overflow {
 			continue
 		}
-		begun := waiting[:sort.Search(len(waiting), func(i int) bool { return waiting[i].beganAfter(d.Start) })]
-		best := likeliest(d, latest(begun))
-		if len(best) == 1 && best[0].api.Cloud == "" && best[0].Completed && d.Failure.Happened() && unknownFailed {
-			continue // a type alone does not say that the failure was ignored, while another's error may be about it
-		}
-		if len(best) == 1 {
-			d.bind(best[0])
-			d.Target.Address = best[0]
+		begun := sort.Search(len(waiting), func(i int) bool { return waiting[i].beganAfter(d.Start) })
+		best := likeliest(d, latest(waiting[:begun]))
+		if len(best) != 1 {
+			for _, a := range best {
+				a.ambiguous = a.ID == ""
+			}
 			continue
 		}
-		for _, a := range best {
-			a.ambiguous = a.ID == ""
+		a := best[0]
+		if anyUnknownFailed && a.api.Cloud == "" && a.Completed && d.Failure.Happened() {
+			continue // a type alone does not say that the failure was ignored, while another's error may be about it
 		}
+		d.bind(a)
+		d.Target.Address = a
 	}
 }
 
@@ -50,7 +45,7 @@ func hasUnknownID(d *Destroy) bool { return slices.ContainsFunc(d.Target.IDs, tr
 // localProviders send no requests, whatever their types are called.
 var localProviders = []string{"random_", "null_", "time_", "tls_", "local_", "terraform_", "archive_"}
 
-// mayCall reports whether the address's provider speaks to that API. One that no cloud knows speaks to those that no cloud does.
+// mayCall reports whether the address's provider calls that API. An unknown provider calls unknown APIs.
 func (a *Address) mayCall(api cloud.API) bool {
 	if a.api.Cloud != "" {
 		return a.api.Cloud == api.Cloud
@@ -91,10 +86,11 @@ func fitByType(a *Address, d *Destroy) int {
 	if logged != "" && logged != a.Type {
 		return 0
 	}
-	noun, kind := typeNoun(a.Type), strings.ToLower(d.Target.Kind)
-	typeFits := logged != "" || a.own != nil && strings.EqualFold(a.own.Kind, kind) || strings.Contains(lastPart(kind), noun) ||
-		a.api.Cloud == "" && len(nounOf(kind)) > 3 && strings.Contains(noun, strings.TrimSuffix(nounOf(kind), "ie")) // policies, or groups for usergroup
-	if !typeFits || a.ID != "" && !hasUnknownID(d) && !mentionsAny(strings.ToLower(a.ID), d.Target.names()) {
+	kind := strings.ToLower(d.Target.Kind)
+	if logged == "" && !a.typeFits(kind) {
+		return 0
+	}
+	if a.ID != "" && !hasUnknownID(d) && !mentionsAny(strings.ToLower(a.ID), d.Target.names()) {
 		return 0
 	}
 	score := fits + resemblance(a.Type, kind)
@@ -118,4 +114,15 @@ func fitByType(a *Address, d *Destroy) int {
 		}
 	}
 	return score
+}
+
+// typeFits reports whether the address's type could be that of a kind, which is in lower case.
+func (a *Address) typeFits(kind string) bool {
+	noun := typeNoun(a.Type)
+	if a.own != nil && strings.EqualFold(a.own.Kind, kind) || strings.Contains(lastPart(kind), noun) {
+		return true
+	}
+	// An unknown provider's types are matched more loosely: policy to policies, and usergroup to groups.
+	stem := nounOf(kind)
+	return a.api.Cloud == "" && len(stem) > 3 && strings.Contains(noun, strings.TrimSuffix(stem, "ie"))
 }

@@ -28,47 +28,61 @@ type request struct {
 	// target is its resource, if any, and names are that one's.
 	target *Resource
 	names  []string
-	// destroy is the one that it is part of, if any, and taken is set once an error has been tied to it.
+	// destroy is the one that it is part of, if any, and taken is set once an error has been matched to it.
 	destroy *Destroy
 	taken   bool
 }
 
 func (t *tracker) gatherOtherCalls() *otherCalls {
-	calls := &otherCalls{byExchange: map[int32][]*request{}, byName: map[string][]*request{}, byLabel: map[*verdict.Label][]*request{}, about: map[*Resource][]Step{}}
-	anyFailed := false
+	calls := &otherCalls{
+		byExchange: map[int32][]*request{},
+		byName:     map[string][]*request{},
+		byLabel:    map[*verdict.Label][]*request{},
+		about:      map[*Resource][]Step{},
+	}
 	for _, a := range t.run.Addresses {
-		if anyFailed = anyFailed || a.Failed != ""; a.Started && a.Destroys == nil && a.resource != nil {
+		if a.Started && a.Destroys == nil && a.resource != nil {
 			calls.about[a.resource] = nil
 		}
 	}
-	if !anyFailed && len(calls.about) == 0 {
+	if len(calls.about) == 0 && !slices.ContainsFunc(t.run.Addresses, (*Address).hasFailed) {
 		return calls
 	}
-	owners := map[*verdict.Call]*Destroy{}
+	ofDestroys := map[*verdict.Call]bool{}
 	for _, d := range t.destroys {
-		for _, s := range []Step{d.LastFailed().Failure, d.Checks.Errors.Last(), d.Operation.NotFound.Last(), d.Reads.NotFound.Last(), d.Reads.Gone.First()} {
-			if s.Happened() && (s.Answer != cloud.OK || s.Problem != nil) {
-				owners[s.Call] = d
-				calls.failed = append(calls.failed, &request{Step: s, failure: s, destroy: d})
-			}
+		for _, s := range d.errorAnswers() {
+			ofDestroys[s.Call] = true
+			calls.failed = append(calls.failed, &request{Step: s, failure: s, destroy: d})
 		}
 	}
 	operations := map[operationKey]*request{}
 	for i := range t.calls {
-		if call := &t.calls[i]; !call.Probe && owners[call] == nil {
+		if call := &t.calls[i]; !call.Probe && !ofDestroys[call] {
 			for _, e := range t.table.eventsOf[call.Label] {
 				t.gather(calls, operations, Step{e, call})
 			}
 		}
 	}
-	slices.SortStableFunc(calls.failed, func(a, b *request) int { return a.failure.order() - b.failure.order() })
+	slices.SortStableFunc(calls.failed, byFailure)
 	for _, r := range calls.failed {
-		if r.target = t.find(r.Key).ifKnown(); r.destroy != nil {
+		if r.destroy != nil {
 			r.target = r.destroy.Target // a poll does not name it
+		} else {
+			r.target = t.find(r.Key).ifKnown()
 		}
 		calls.index(r)
 	}
 	return calls
+}
+
+func byFailure(a, b *request) int { return a.failure.order() - b.failure.order() }
+
+// errorAnswers returns those of the destroy's answers that the client could have failed on.
+func (d *Destroy) errorAnswers() []Step {
+	answers := []Step{
+		d.LastFailed().Failure, d.Checks.Errors.Last(), d.Operation.NotFound.Last(), d.Reads.NotFound.Last(), d.Reads.Gone.First(),
+	}
+	return without(answers, func(s Step) bool { return !s.Happened() || s.Answer == cloud.OK && s.Problem == nil })
 }
 
 func (calls *otherCalls) index(r *request) {
@@ -86,7 +100,8 @@ func (t *tracker) gather(calls *otherCalls, operations map[operationKey]*request
 	if started := operations[s.polls]; started != nil {
 		started.polls = append(started.polls, s)
 		if s.Progress == cloud.Failed && !started.failure.Happened() {
-			started.failure, calls.failed = s, append(calls.failed, started)
+			started.failure = s
+			calls.failed = append(calls.failed, started)
 		}
 		return
 	}
@@ -117,7 +132,8 @@ func (calls *otherCalls) candidatesFor(a *Address) []*request {
 	if len(found) == len(calls.failed) {
 		return found
 	}
-	names := strings.FieldsFunc(strings.ToLower(a.ID+" "+a.Error), func(r rune) bool { return isPunctuation(r) && !strings.ContainsRune("-_.", r) })
+	endsName := func(r rune) bool { return isPunctuation(r) && !strings.ContainsRune("-_.", r) }
+	names := strings.FieldsFunc(strings.ToLower(a.ID+" "+a.Error), endsName)
 	if a.resource != nil {
 		names = append(names, a.resource.names()...)
 	}
@@ -125,7 +141,7 @@ func (calls *otherCalls) candidatesFor(a *Address) []*request {
 	for _, name := range slices.Compact(names) {
 		found = append(found, latest(calls.byName[strings.TrimSuffix(name, ".")])...)
 	}
-	slices.SortStableFunc(found, func(a, b *request) int { return a.failure.order() - b.failure.order() })
+	slices.SortStableFunc(found, byFailure)
 	return found
 }
 

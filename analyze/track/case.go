@@ -71,7 +71,8 @@ func (d *Destroy) Case() *cloud.Case {
 		sure := !b.IsGuess() || b.Link == Inside && c.Problem.Cause == cloud.NotEmpty
 		// What the run itself tried to delete is mended at its own destroy, unless nothing else can end that.
 		if sure && (b.Destroy == nil || o.Reason == Finalizers || o.Reason == NeverDeleted) {
-			c.Blockers, c.AlsoHeld = append(c.Blockers, b.Subject()), append(c.AlsoHeld, b.alsoHolds(d)...)
+			c.Blockers = append(c.Blockers, b.Subject())
+			c.AlsoHeld = append(c.AlsoHeld, b.alsoHolds(d)...)
 		} else if b.Link != Enables {
 			c.Suspects = append(c.Suspects, b.Subject())
 		}

@@ -91,10 +91,12 @@ const (
 	fewestForWaiting = 2
 	// fewestErrors is how many 5xx answers in a row are more than a hiccup.
 	fewestErrors = 3
+	// NoticeableLag is how long a resource may stay, where no contract sets a limit, before that is worth a warning.
+	NoticeableLag = time.Minute
 	// LongLag is how long a delay must last to be held against anyone where no contract sets a limit.
 	LongLag = 5 * time.Minute
-	// longestBackoff is the longest that clients pause between two tries.
-	longestBackoff = 35 * time.Second
+	// LongestBackoff is the longest that clients pause between two tries.
+	LongestBackoff = 35 * time.Second
 )
 
 // conclude sets the outcome and the times, once all steps are in.
@@ -235,7 +237,7 @@ func (d *Destroy) isOver() bool {
 	case d.failedOnCheck(), cause.Denies(), cause.Protects(), cause == cloud.Misconfigured:
 		return true // no client tries these again
 	}
-	return d.LastAttempt().Failure.Happened() && d.Run.Now-d.End > longestBackoff && !d.Target.isBeingEmptied(d.Failure)
+	return d.LastAttempt().Failure.Happened() && d.Run.Now-d.End > LongestBackoff && !d.Target.isBeingEmptied(d.Failure)
 }
 
 // isBeingEmptied reports whether the client has deleted some of the contents since.

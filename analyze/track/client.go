@@ -45,7 +45,8 @@ func (t *tracker) resourceFromText(a *Address, api cloud.API, named *identity) *
 	if a.failure != nil {
 		ids = append(ids, t.table.identity(&a.failure.Events[0].Resource))
 	}
-	if ids = without(append(ids, a.own), (*identity).isKeyless); ids == nil {
+	ids = without(append(ids, a.own), (*identity).isKeyless)
+	if ids == nil {
 		if a.ID != "" || named.isKeyless() || named.Name == "" {
 			named = t.table.identity(a.bareResource())
 		}
@@ -83,8 +84,11 @@ func (a *Address) bareResource() *cloud.Resource {
 		own = a.own.Resource
 	}
 	bare := &cloud.Resource{
-		Key: fmt.Sprint("client ", a.Events), Name: cmp.Or(a.ID, named.Name, a.Text), Kind: cmp.Or(own.Kind, named.Kind, a.Type), Enables: own.Enables,
-		Short: cmp.Or(named.Short, lastPart(a.ID), a.Text, "a resource that the error does not name"),
+		Key:     fmt.Sprint("client ", a.Events),
+		Name:    cmp.Or(a.ID, named.Name, a.Text),
+		Short:   cmp.Or(named.Short, lastPart(a.ID), a.Text, "a resource that the error does not name"),
+		Kind:    cmp.Or(own.Kind, named.Kind, a.Type),
+		Enables: own.Enables,
 	}
 	if a.ID != "" {
 		bare.IDs = []string{a.ID}
@@ -114,7 +118,9 @@ func (t *tracker) addFromText(a *Address, calls *otherCalls) {
 	switch {
 	case e.Answer == cloud.NoAnswer:
 	case e.Answer == cloud.OK && e.Action != cloud.Delete:
-		d.attempted(t.textStep(a, f, cloud.Event{Action: cloud.Delete, Answer: cloud.OK, Progress: cloud.Running, Resource: e.Resource}), verdict.RoleDelete)
+		// The text tells of a wait, so the delete had been accepted.
+		accepted := cloud.Event{Action: cloud.Delete, Answer: cloud.OK, Progress: cloud.Running, Resource: e.Resource}
+		d.attempted(t.textStep(a, f, accepted), verdict.RoleDelete)
 		if s := t.textStep(a, f, e); e.Progress == cloud.Failed {
 			d.Checks.Last = s
 			d.fail(s)
@@ -134,7 +140,8 @@ func (t *tracker) failFromText(a *Address) bool {
 		return false
 	}
 	d := a.Destroys[len(a.Destroys)-1]
-	if d.IsGone() || !d.Operation.Accepted.Happened() || d.Operation.Done.Happened() && d.Operation.Done != d.Operation.Accepted {
+	op := &d.Operation
+	if d.IsGone() || !op.Accepted.Happened() || op.Done.Happened() && op.Done != op.Accepted {
 		return false
 	}
 	d.clearDone()
@@ -151,8 +158,11 @@ func (t *tracker) errorTellsMore(a *Address) bool {
 	p := a.problem()
 	switch {
 	case f.Events[0].Answer != cloud.Refused:
-		watched := a.resource != nil && a.resource.LastRead.Happened() && !t.run.Gaps
-		return a.Destroys == nil && (!watched || f.Events[0].Answer == cloud.NotFound && a.resource.Sighting.shows().Absent())
+		if a.Destroys != nil {
+			return false
+		}
+		trafficIsSilent := a.resource == nil || !a.resource.LastRead.Happened() || t.run.Gaps
+		return trafficIsSilent || f.Events[0].Answer == cloud.NotFound && a.resource.Sighting.shows().Absent()
 	case a.Destroys != nil:
 		return f.Status >= http.StatusBadRequest && p.Cause != cloud.AlreadyDeleting || p.Cause == cloud.Unreachable
 	}
@@ -169,12 +179,14 @@ func (t *tracker) addClientDestroy(a *Address, calls *otherCalls) {
 	}
 	neverSent := a.Completed && t.nothingWasSent(a)
 	d := t.newClientDestroy(a, api, nil)
-	if d.addCallsAbout(calls); neverSent {
+	d.addCallsAbout(calls)
+	if neverSent {
 		d.Unsent = true
 		d.Target.destroys = nil
 	}
 	// A provider may list a group, and give up without a delete if it is not empty.
-	if r := d.Target; a.Failed != "" && a.Failed != trace.Interrupted && r.Group && t.run.SawEverything() && slices.ContainsFunc(r.members, r.stillLists) {
+	r, gaveUp := d.Target, a.Failed != "" && a.Failed != trace.Interrupted
+	if gaveUp && r.Group && t.run.SawEverything() && slices.ContainsFunc(r.members, r.stillLists) {
 		refusal := cloud.Event{Action: cloud.Delete, Answer: cloud.Refused, Problem: &cloud.Problem{Cause: cloud.NotEmpty}}
 		d.Unsent = true
 		d.attempted(t.textStep(a, &cloud.Failure{Call: cloud.Call{API: d.API}}, refusal), verdict.RoleDelete)

@@ -25,17 +25,21 @@ func (t *tracker) matchFailures(calls *otherCalls) {
 		}
 	}
 	for _, r := range calls.failed {
-		if !r.taken && r.failure.Cause() != cloud.Throttled && (r.destroy == nil || r.destroy.Client == noClient && r.destroy.Failure.Happened()) {
+		ofNoAddress := r.destroy == nil || r.destroy.Client == noClient && r.destroy.Failure.Happened()
+		if ofNoAddress && !r.taken && r.failure.Cause() != cloud.Throttled {
 			t.lastUnmatched = r.failure
 		}
 	}
 }
 
 func (t *tracker) byRequestID(a *Address, calls *otherCalls) *request {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(a.Error), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,;"'()[]`, r) }) {
+	endsWord := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,;"'()[]`, r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(a.Error), endsWord) {
 		word = strings.TrimRight(word, ".:")
-		found := calls.byExchange[cmp.Or(t.table.requestIDs[word], t.table.requestIDs[word[strings.IndexByte(word, '=')+1:]])]
-		if found = without(found, func(r *request) bool { return r.taken }); found != nil {
+		_, value, _ := strings.Cut(word, "=")
+		exchange := cmp.Or(t.table.requestIDs[word], t.table.requestIDs[value])
+		found := without(calls.byExchange[exchange], func(r *request) bool { return r.taken })
+		if found != nil {
 			// A batch fails as one call, and the error says which item it means.
 			return cmp.Or(a.likeliestCall(found), found[0])
 		}
@@ -43,47 +47,57 @@ func (t *tracker) byRequestID(a *Address, calls *otherCalls) *request {
 	return nil
 }
 
-// likeliestCall returns the latest failed call that shares at least two of these with the error: the resource,
-// the error code, the operation.
+// likeliestCall returns the latest of the failed calls that fit the error best, if any fits.
 func (a *Address) likeliestCall(failed []*request) (best *request) {
-	if len(failed) == 0 {
-		return nil
-	}
-	text, bestScore := strings.ToLower(a.ID+" "+a.Error), 0
+	text, bestScore := strings.ToLower(a.ID+" "+a.Error), 1
 	for _, r := range failed {
 		if !a.mayHaveFailedOn(r) {
 			continue
 		}
-		const resource, code, operation = 4, 3, 3
-		score := 0
-		if r.target != nil && r.target == a.resource || mentionsAny(text, r.names) {
-			if score += resource; !a.showsCode() {
-				score += code // the error shows none that could differ
-			}
-		}
-		if r.failure.Code() != "" && strings.Contains(text, strings.ToLower(r.failure.Code())) || a.failure != nil && a.failure.Status == int(r.failure.Call.Status) {
-			score += code
-		}
-		if _, name, _ := strings.Cut(r.Call.Operation, " "); hasWord(text, strings.ToLower(name)) || a.ID == "" && quotesMessage(text, r.failure) {
-			score += operation
-		}
-		// A retry may have absorbed a passing error, so that it takes more to say that a wait ended on it.
-		passing := r.failure.Cause() == cloud.Throttled || r.failure.Cause() == cloud.Internal
-		if passing && r.destroy == nil && a.Failed != trace.OtherError && score <= resource+code {
-			continue
-		}
-		if score >= max(code+operation, bestScore) {
+		if score := a.fitOf(r, text); score >= bestScore {
 			best, bestScore = r, score
 		}
 	}
 	return best
 }
 
+// fitOf is 0 unless a call shares two of these with the error: the resource, the error code, the operation.
+// The text is the id and the error, in lower case.
+func (a *Address) fitOf(r *request, text string) (score int) {
+	const resource, code, operation = 4, 3, 3
+	if r.target != nil && r.target == a.resource || mentionsAny(text, r.names) {
+		score += resource
+		if !a.showsCode() {
+			score += code // the error shows none that could differ
+		}
+	}
+	sameCode := r.failure.Code() != "" && strings.Contains(text, strings.ToLower(r.failure.Code()))
+	sameStatus := a.failure != nil && a.failure.Status == int(r.failure.Call.Status)
+	if sameCode || sameStatus {
+		score += code
+	}
+	_, name, _ := strings.Cut(r.Call.Operation, " ")
+	if hasWord(text, strings.ToLower(name)) || a.ID == "" && quotesMessage(text, r.failure) {
+		score += operation
+	}
+	least := code + operation
+	// A retry may have absorbed a passing error, so that it takes more to say that a wait ended on it.
+	passing := r.failure.Cause() == cloud.Throttled || r.failure.Cause() == cloud.Internal
+	if passing && r.destroy == nil && a.Failed != trace.OtherError {
+		least = resource + code + 1
+	}
+	if score < least {
+		return 0
+	}
+	return score
+}
+
 // quotesMessage reports whether an error in lower case holds a call's message. That stands in for the operation
 // where the provider is unknown, and with it the id.
 func quotesMessage(text string, failure Step) bool {
-	const telling = 20
-	return failure.Problem != nil && len(failure.Problem.Message) >= telling && strings.Contains(text, strings.ToLower(failure.Problem.Message))
+	const shortest = 20 // less could occur in any error
+	p := failure.Problem
+	return p != nil && len(p.Message) >= shortest && strings.Contains(text, strings.ToLower(p.Message))
 }
 
 // showsCode reports whether the client's error quotes the service's code or status.
@@ -102,7 +116,7 @@ func (a *Address) mayHaveFailedOn(r *request) bool {
 	case d.Client.Started && d.Client != a:
 		return false
 	default:
-		// Nothing but a refusal that stands says why a wait ran out.
+		// Nothing but an unresolved refusal says why a wait ran out.
 		return a.problem() != nil || d.Failure == r.failure || d.Checks.Errors.Last() == r.failure
 	}
 }
@@ -112,7 +126,8 @@ func (t *tracker) attach(a *Address, r *request, calls *otherCalls) bool {
 	if r == nil {
 		return false
 	}
-	if r.taken = true; r.destroy != nil {
+	r.taken = true
+	if r.destroy != nil {
 		if r.destroy.Client != a {
 			r.destroy.adopt(a)
 		}
@@ -121,14 +136,7 @@ func (t *tracker) attach(a *Address, r *request, calls *otherCalls) bool {
 	d := t.newClientDestroy(a, r.Call.API, r.identity)
 	for _, earlier := range calls.byLabel[r.Call.Label] {
 		if earlier == r || !earlier.taken && earlier.Event == r.Event && r.After(earlier.Step) {
-			earlier.taken = true
-			d.attempted(earlier.Step, roleOfOther(earlier.Step))
-			for _, poll := range earlier.polls {
-				if poll == earlier.failure {
-					d.fail(poll)
-				}
-				d.record(poll, verdict.RolePoll)
-			}
+			d.addRequest(earlier)
 		}
 	}
 	d.Operation.Done = Step{} // a write's success is not the resource's end
@@ -136,9 +144,21 @@ func (t *tracker) attach(a *Address, r *request, calls *otherCalls) bool {
 	return true
 }
 
+// addRequest makes a failed call other than a delete one of the destroy's attempts.
+func (d *Destroy) addRequest(r *request) {
+	r.taken = true
+	d.attempted(r.Step, roleOfOther(r.Step))
+	for _, poll := range r.polls {
+		if poll == r.failure {
+			d.fail(poll)
+		}
+		d.record(poll, verdict.RolePoll)
+	}
+}
+
 // bindUnclaimed covers a destroy that consists of deletes under other names, as a release's does. If it is
 // the only failure of its cloud that is left, the deletes that did not end and have no address are its own.
-func (t *tracker) bindUnclaimed(a *Address, open []*Address) (adopted bool) {
+func (t *tracker) bindUnclaimed(a *Address, open []*Address) bool {
 	cloudOf := func(a *Address) cloud.Name {
 		if a.failure != nil {
 			return cmp.Or(a.api.Cloud, a.failure.API.Cloud)
@@ -152,7 +172,8 @@ func (t *tracker) bindUnclaimed(a *Address, open []*Address) (adopted bool) {
 		return false
 	}
 	for _, d := range t.destroys {
-		unfinished := d.Failure.Happened() || d.Reads.Held.Happened() || d.Checks.Count >= fewestForWaiting && !d.ReportedDone().Happened()
+		awaited := d.Checks.Count >= fewestForWaiting && d.isPending()
+		unfinished := d.Failure.Happened() || d.Reads.Held.Happened() || awaited
 		if d.Client == noClient && unfinished && d.API.Cloud == cloudOf(a) && !a.beganAfter(d.End) {
 			d.bind(a)
 		}

@@ -20,7 +20,8 @@ func (s *search) calledByName() (found []Blocker) {
 		own[s.keyed(end).bareName()] = true
 	}
 	for _, word := range namesIn(strings.ToLower(s.problem.Message)) {
-		if namesakes := s.named(word); len(namesakes) == 1 && !own[word] && !namesakes[0].Group && s.fitsKinds(namesakes[0]) {
+		namesakes := s.named(word)
+		if len(namesakes) == 1 && !own[word] && !namesakes[0].Group && s.fitsKinds(namesakes[0]) {
 			found = append(found, s.blockerOf(namesakes[0], Named))
 		}
 	}
@@ -117,7 +118,8 @@ func hasWord(text, word string) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i; isBoundary(from-1) && isBoundary(from+len(word)) {
+		from += i
+		if isBoundary(from-1) && isBoundary(from+len(word)) {
 			return true
 		}
 	}

@@ -76,7 +76,7 @@ func (s *search) reasonByClient(other *Address) Reason {
 	return DeletedLater
 }
 
-// wasAbandonedBefore reports whether the client had stopped looking at this pending delete for good.
+// wasAbandonedBefore reports whether the client had stopped checking on this pending delete for good.
 func (d *Destroy) wasAbandonedBefore(s Step) bool {
 	return d.Operation.Accepted.Precedes(s) && (!d.Failure.Happened() || d.Failure.ByProbe()) &&
 		!d.Checks.Last.Happened() && !d.Run.Gaps
@@ -84,23 +84,34 @@ func (d *Destroy) wasAbandonedBefore(s Step) bool {
 
 func (s *search) reasonOfUndeleted(b Blocker) Reason {
 	sighting := b.lastSighting()
-	if sighting.shows().Absent() {
-		return s.reasonOfAbsent(b, sighting)
-	}
-	// An error's text has no place among the calls, but any probe comes after it.
-	seenSince := !s.Refusals.First().After(sighting) || sighting.ByProbe() && s.Refusals.First().FromText()
 	switch {
-	case s.problem.ClearsItself:
-	case b.Link == Holds && seenSince:
-		return NeverDeleted
-	case s.run.Gaps:
-	case b.Link == Named:
-		return NeverDeleted
-	case s.d.Cleared.Happened() || !sighting.Happened():
-	case seenSince || b.Link == Holds || b.Link == Inside && s.problem.Cause == cloud.NotEmpty || s.problem.BlockerKinds != nil:
+	case sighting.shows().Absent():
+		return s.reasonOfAbsent(b, sighting)
+	case s.isSurelyInTheWay(b, sighting):
 		return NeverDeleted
 	}
 	return UnknownBlocker
+}
+
+// isSurelyInTheWay weighs a blocker that the run neither deletes nor finds gone.
+func (s *search) isSurelyInTheWay(b Blocker, sighting Step) bool {
+	// An error's text has no place among the calls, but any probe comes after it.
+	first := s.Refusals.First()
+	seenSince := !first.After(sighting) || sighting.ByProbe() && first.FromText()
+	switch {
+	case s.problem.ClearsItself:
+		return false
+	case b.Link == Holds && seenSince:
+		return true
+	case s.run.Gaps:
+		return false // its delete may be in a gap
+	case b.Link == Named:
+		return true
+	case s.d.Cleared.Happened(), !sighting.Happened():
+		return false
+	}
+	fillsIt := b.Link == Inside && s.problem.Cause == cloud.NotEmpty
+	return seenSince || b.Link == Holds || fillsIt || s.problem.BlockerKinds != nil
 }
 
 // lastSighting leaves out an answer that the resource was absent, if it has been created since.

@@ -12,76 +12,98 @@ const maxOfKind = 8
 
 // related returns the resources that other calls relate to the target, or else those of the kind that the
 // error points at. Being deleted at about the same time is not enough.
-func (s *search) related() (found []Blocker) {
-	seen, own := map[*Resource]bool{}, s.withEnds()
-	for _, r := range own {
-		seen[r] = true
-	}
-	add := func(r *Resource, link Link) {
-		if !seen[r] && r.canBlock() && !s.wentByItself(r) && s.fitsKinds(r) {
-			seen[r], found = true, append(found, s.blockerOf(r, link))
-		}
+func (s *search) related() []Blocker {
+	set := relatedSet{search: s, seen: map[*Resource]bool{}}
+	for _, r := range s.withEnds() {
+		set.seen[r] = true
 	}
 	for _, member := range latest(s.d.Target.members) {
-		add(member, Inside)
+		set.add(member, Inside)
 	}
-	for i, r := range own {
-		if i == 0 && s.problem.Cause != cloud.InUse || i > 1 && s.problem.BlockerKinds == nil {
+	set.addUsers()
+	set.addOfKinds()
+	if set.found == nil {
+		for _, other := range s.ofMentionedType() {
+			set.add(other.Target, OfTheKind)
+		}
+	}
+	if mentioned := without(set.found, func(b Blocker) bool { return !s.mentionsKind(b.Resource.Kind) }); mentioned != nil {
+		return mentioned
+	}
+	return set.found
+}
+
+// A relatedSet gathers each resource once, if it could be in the way.
+type relatedSet struct {
+	*search
+	seen  map[*Resource]bool
+	found []Blocker
+}
+
+func (s *relatedSet) add(r *Resource, link Link) {
+	if !s.seen[r] && r.canBlock() && !s.wentByItself(r) && s.fitsKinds(r) {
+		s.seen[r] = true
+		s.found = append(s.found, s.blockerOf(r, link))
+	}
+}
+
+func (s *relatedSet) addUsers() {
+	target, namesKinds := s.d.Target, s.problem.BlockerKinds != nil
+	for i, r := range s.withEnds() {
+		// What uses the far end of a relationship counts only if the error points at its kind.
+		if i == 0 && s.problem.Cause != cloud.InUse || i > 1 && !namesKinds {
 			continue
 		}
 		for _, known := range latest(r.users) {
 			if s.wasInPlace(known) {
-				add(known.from, Refers)
+				s.add(known.from, Refers)
 			}
 		}
 	}
-	if s.problem.BlockerKinds != nil && s.d.Target.Ends == nil {
-		for _, other := range latest(s.destroys) {
-			// A relationship that could not be ended still stands.
-			if other.Failure.Happened() && s.anyIs(other.Target.Ends, s.d.Target) {
-				add(other.Target, Refers)
-			}
+	if !namesKinds {
+		return
+	}
+	for _, other := range latest(s.destroys) {
+		// A relationship that could not be ended is still there.
+		if other.Failure.Happened() && s.anyIs(other.Target.Ends, target) {
+			s.add(other.Target, Refers)
 		}
 	}
+}
+
+// addOfKinds adds the destroys of the kinds that the error points at, as far as the first kind that has any.
+func (s *relatedSet) addOfKinds() {
+	isSeen := func(key string) bool { return s.seen[s.find(key)] }
 	for _, kind := range s.problem.BlockerKinds {
 		for _, other := range s.latestOfKind(kind) {
 			// A relationship names what it joins, so one between two others says nothing of the target.
-			if ends := other.Target.Ends; len(ends) < 2 || slices.ContainsFunc(ends, func(end string) bool { return seen[s.find(end)] }) {
-				add(other.Target, OfTheKind)
+			if ends := other.Target.Ends; len(ends) < 2 || slices.ContainsFunc(ends, isSeen) {
+				s.add(other.Target, OfTheKind)
 			}
 		}
-		if slices.ContainsFunc(found, func(b Blocker) bool { return b.Resource.Kind == kind }) {
-			break
+		if slices.ContainsFunc(s.found, func(b Blocker) bool { return b.Resource.Kind == kind }) {
+			return
 		}
 	}
-	if found == nil {
-		for _, other := range s.ofMentionedType() {
-			add(other.Target, OfTheKind)
-		}
-	}
-	if spokenOf := without(found, func(b Blocker) bool { return !s.mentionsKind(b.Resource.Kind) }); spokenOf != nil {
-		return spokenOf
-	}
-	return found
 }
 
 func (r *Resource) canBlock() bool {
 	return r.identity != nil && !r.Singleton && !slices.ContainsFunc(r.identities, func(id *identity) bool { return id.Implicit })
 }
 
-// wentByItself reports whether a listing has lacked it since it was seen, and the refusals stand all the same.
+// wentByItself reports whether a listing has lacked it since it was seen, and the refusals last all the same.
 func (s *search) wentByItself(r *Resource) bool {
 	return r.Sighting.shows().Present() && !s.mayHaveBeenThere(r)
 }
 
-// ofMentionedType returns, where there is only the client's output, its destroys of a type that the error speaks of.
+// ofMentionedType returns, where there is only the client's output, its destroys of a type that the error mentions.
 func (s *search) ofMentionedType() []*Destroy {
 	if s.run.HasTraffic || s.problem.Cause != cloud.InUse {
 		return nil
 	}
 	return without(latest(s.byClient), func(other *Destroy) bool {
-		// Any error speaks of the target's own type.
-		return other.API.Cloud != s.d.API.Cloud || !s.mentionsKind(other.Client.Type) || strings.Contains(s.d.Client.Type, nounOf(other.Client.Type))
+		isOwnType := strings.Contains(s.d.Client.Type, nounOf(other.Client.Type)) // any error mentions that
+		return other.API.Cloud != s.d.API.Cloud || isOwnType || !s.mentionsKind(other.Client.Type)
 	})
 }
 

@@ -24,7 +24,8 @@ func (t *tracker) relate(r *Resource, s Step) {
 		i := slices.IndexFunc(latest(from.uses), func(known *relation) bool { return known.to == to })
 		if i >= 0 {
 			known := latest(from.uses)[i]
-			known.holds, known.seen, known.removed = known.holds || holds, s, Step{}
+			known.holds = known.holds || holds
+			known.seen, known.removed = s, Step{}
 			return
 		}
 		added := &relation{from: from, to: to, holds: holds, seen: s}
@@ -66,7 +67,7 @@ func (e *Event) showsAllUses() bool {
 }
 
 func (t *tracker) refersTo(id *identity, r *Resource) bool {
-	return slices.ContainsFunc([][]string{id.Uses, id.Holds, id.Ends}, func(keys []string) bool { return t.anyIs(keys, r) })
+	return t.anyIs(id.Uses, r) || t.anyIs(id.Holds, r) || t.anyIs(id.Ends, r)
 }
 
 func (t *tracker) anyIs(keys []string, r *Resource) bool {

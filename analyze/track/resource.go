@@ -58,7 +58,7 @@ func (t *tracker) keyed(key string) *Resource { return t.resource(t.table.symbol
 
 // find returns the resource with that key if some call was about it or referred to it.
 func (t *tracker) find(key string) *Resource {
-	if root := t.table.root(t.table.symbols[key]); root != 0 && int(root) < len(t.resources) {
+	if root := t.table.root(t.table.lookUp(key)); root != 0 && int(root) < len(t.resources) {
 		return t.resources[root]
 	}
 	return nil

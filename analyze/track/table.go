@@ -14,7 +14,7 @@ import (
 // A symbol stands for a string. 0 is the empty one.
 type symbol int32
 
-// A Table keeps what a run's exchanges mean, with each distinct label, event and identity stored once.
+// A Table keeps what a run's exchanges mean, with each distinct label, event, identity and key stored once.
 // They are found by a 64-bit hash alone: a million collide in fewer than one run in ten million.
 type Table struct {
 	seed       maphash.Seed
@@ -26,7 +26,7 @@ type Table struct {
 	buffer encoder
 	adding []*Event
 
-	symbols map[string]symbol
+	symbols map[uint64]symbol
 	texts   []string
 	// same is a union-find forest over the symbols that are keys of one resource.
 	same []symbol
@@ -40,10 +40,17 @@ type Table struct {
 // NewTable returns an empty table.
 func NewTable() *Table {
 	return &Table{
-		seed:   maphash.MakeSeed(),
-		labels: map[uint64]*verdict.Label{}, events: map[uint64]*Event{}, identities: map[uint64]*identity{},
-		eventsOf: map[*verdict.Label][]*Event{}, symbols: map[string]symbol{}, texts: []string{""}, same: []symbol{0},
-		prefixLengths: map[string][]int{}, requestIDs: map[string]int32{}, contents: map[string]*contentCount{},
+		seed:          maphash.MakeSeed(),
+		labels:        map[uint64]*verdict.Label{},
+		events:        map[uint64]*Event{},
+		identities:    map[uint64]*identity{},
+		eventsOf:      map[*verdict.Label][]*Event{},
+		symbols:       map[uint64]symbol{},
+		texts:         []string{""},
+		same:          []symbol{0},
+		prefixLengths: map[string][]int{},
+		requestIDs:    map[string]int32{},
+		contents:      map[string]*contentCount{},
 	}
 }
 
@@ -188,13 +195,18 @@ func (t *Table) symbol(text string) symbol {
 	if text == "" {
 		return 0
 	}
-	s, known := t.symbols[text]
+	sum := maphash.String(t.seed, text)
+	s, known := t.symbols[sum]
 	if !known {
-		s, text = symbol(len(t.texts)), strings.Clone(text)
-		t.symbols[text], t.texts, t.same = s, append(t.texts, text), append(t.same, s)
+		s = symbol(len(t.texts))
+		t.symbols[sum] = s
+		t.texts, t.same = append(t.texts, strings.Clone(text)), append(t.same, s)
 	}
 	return s
 }
+
+// lookUp returns 0 for a string that has no symbol yet.
+func (t *Table) lookUp(text string) symbol { return t.symbols[maphash.String(t.seed, text)] }
 
 // shared returns the one copy of a string that recurs.
 func (t *Table) shared(text string) string { return t.texts[t.symbol(text)] }
