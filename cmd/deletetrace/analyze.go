@@ -67,39 +67,14 @@ func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error
 	if err != nil {
 		return err
 	}
-	var runs []render.Run
-	switch {
-	case options.ranIn != nil && !options.probe:
-		return errors.New("--ran-in is for --probe")
-	case options.probe && len(args) > 1:
-		return errors.New("--probe looks into one run; name one file with it")
-	case options.probe:
-		in, err := openInput(cmd, args, options.terraformOutput)
-		if err != nil {
-			return err
-		}
-		if in.facts.StandIns {
-			return errors.New("--probe needs real names, and a report has stand-ins; give it the file that the report was made from")
-		}
-		runs = []render.Run{{Source: in.name, Result: probeAndJudge(cmd, in, options.ranIn)}}
-	case len(args) <= 1:
-		file, err := namedFile(cmd, args, options.terraformOutput)
-		switch {
-		case file == nil:
-			return err
-		case err != nil:
-			runs = []render.Run{{Source: file.name, Err: err}}
-		default:
-			runs = file.verdicts()
-		}
-	case options.terraformOutput != "":
-		return errors.New("--terraform-output belongs to one run; name one file with it")
-	default:
-		runs = analyzeMany(cmd, args)
+	runs, err := readRuns(cmd, args, options)
+	if err != nil {
+		return err
 	}
 	for i, run := range runs {
 		if run.Err == nil {
-			runs[i].Baseline, runs[i].ReportCommand = known.Compare(run.Result), reportCommand(run.Source, options.terraformOutput)
+			runs[i].Baseline = known.Compare(run.Result)
+			runs[i].ReportCommand = reportCommand(run.Source, options.terraformOutput)
 		}
 	}
 	if err := printRuns(cmd, runs, options, len(args) != 1 || runs[0].Source != args[0]); err != nil {
@@ -108,7 +83,8 @@ func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error
 	var code error
 	for _, run := range runs {
 		if left := run.Unlisted; left.Runs > 0 {
-			warn(cmd, fmt.Sprintf("%d more runs, with %d deletes, went well; past %d deletes in one file, such runs are left out of the verdict", left.Runs, left.Deletes, maxListed))
+			warn(cmd, fmt.Sprintf("%d more runs, with %d deletes, went well; past %d deletes in one file, such runs are left out of the verdict",
+				left.Runs, left.Deletes, maxListed))
 		}
 		if run.Err != nil {
 			warn(cmd, run.Err.Error())
@@ -118,6 +94,37 @@ func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error
 		}
 	}
 	return code
+}
+
+// readRuns returns an error for a fault of the command line. A file that cannot be read keeps its own.
+func readRuns(cmd *cobra.Command, args []string, options analyzeOptions) ([]render.Run, error) {
+	switch {
+	case options.ranIn != nil && !options.probe:
+		return nil, errors.New("--ran-in is for --probe")
+	case options.probe && len(args) > 1:
+		return nil, errors.New("--probe looks into one run; name one file with it")
+	case options.probe:
+		in, err := openInput(cmd, args, options.terraformOutput)
+		if err != nil {
+			return nil, err
+		}
+		if in.facts.StandIns {
+			return nil, errors.New("--probe needs real names, and a report has stand-ins; give it the file that the report was made from")
+		}
+		return []render.Run{{Source: in.name, Result: probeAndJudge(cmd, in, options.ranIn)}}, nil
+	case len(args) <= 1:
+		file, err := namedFile(cmd, args, options.terraformOutput)
+		switch {
+		case file == nil:
+			return nil, err
+		case err != nil:
+			return []render.Run{{Source: file.name, Err: err}}, nil
+		}
+		return file.verdicts(), nil
+	case options.terraformOutput != "":
+		return nil, errors.New("--terraform-output belongs to one run; name one file with it")
+	}
+	return analyzeMany(cmd, args), nil
 }
 
 func analyzeMany(cmd *cobra.Command, names []string) []render.Run {

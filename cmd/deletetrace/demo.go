@@ -52,21 +52,21 @@ Scenarios (the first is the default):` + list.String()
 }
 
 func demo(cmd *cobra.Command, scenario fixtures.Scenario, path string) error {
-	played, err := recordScenario(scenario, recorder.Options{Path: path, Warn: func(message string) { warn(cmd, message) }})
+	run, ending, err := recordScenario(scenario, recorder.Options{Path: path, Warn: func(message string) { warn(cmd, message) }})
 	if err != nil {
 		return err
 	}
 	cmd.PrintErrf("Simulated run, against a fake cloud and on a fake clock:\n  %s.\n\nTerraform says:\n", scenario.Summary)
-	for _, line := range played.ending {
+	for _, line := range ending {
 		cmd.PrintErrln(" ", line)
 	}
 	cmd.PrintErrln("\ndeletetrace says:")
-	if err := printVerdict(cmd, render.Run{Source: played.path, Result: played.result}); err != nil {
+	if err := printVerdict(cmd, run); err != nil {
 		return err
 	}
-	file := printable.Line(played.path)
+	file := printable.Line(run.Source)
 	cmd.PrintErrf("\nBrowse the recording:    deletetrace view %s\n", file)
-	if reportable := failOn(verdict.Warning); reportable.reachedBy(played.result) {
+	if run.Severity() >= verdict.Warning {
 		cmd.PrintErrf("Print its bug report:    deletetrace report %s -o -\n", file)
 	}
 	cmd.PrintErrln("List the scenarios:      deletetrace demo --help")
@@ -74,36 +74,32 @@ func demo(cmd *cobra.Command, scenario fixtures.Scenario, path string) error {
 	return nil
 }
 
-type playedScenario struct {
-	path   string
-	ending []string
-	result *verdict.Result
-}
-
-// recordScenario has a CA, roots and an upstream proxy of its own, so that the user's play no part.
-func recordScenario(scenario fixtures.Scenario, o recorder.Options) (*playedScenario, error) {
+// recordScenario also returns Terraform's last lines.
+// It has a CA, roots and an upstream proxy of its own, so that the user's play no part.
+func recordScenario(scenario fixtures.Scenario, o recorder.Options) (run render.Run, ending []string, err error) {
 	start := time.Now()
-	if o.Probe = scenario.WantsProbes(); o.Probe { // Probes keep real time, so the run has to end about now.
+	o.Probe = scenario.WantsProbes()
+	if o.Probe { // Probes keep real time, so the run has to end about now.
 		rehearsal, err := scenario.Capture()
 		if err != nil {
-			return nil, err
+			return run, nil, err
 		}
 		start = start.Add(-rehearsal.Run.Ended.Sub(rehearsal.Exchanges[0].Start) - time.Second)
 	}
 	stage := fixtures.NewStage(start)
 	fake, err := stage.Cloud.Serve()
 	if err != nil {
-		return nil, fmt.Errorf("starting the fake cloud: %w", err)
+		return run, nil, fmt.Errorf("starting the fake cloud: %w", err)
 	}
 	defer fake.Close()
 	if o.CA, err = proxy.NewCA(); err != nil {
-		return nil, err
+		return run, nil, err
 	}
 	o.Now, o.Roots, o.Upstream = stage.Clock.Now, fake.Roots(), &httpproxy.Config{HTTPSProxy: fake.URL.String()}
 	o.Scope = fixtures.OwnHosts
 	r, err := recorder.Start(o)
 	if err != nil {
-		return nil, err
+		return run, nil, err
 	}
 
 	// Sign-in is tunnelled, so the client meets both certificates.
@@ -113,12 +109,12 @@ func recordScenario(scenario fixtures.Scenario, o recorder.Options) (*playedScen
 		Proxy:           func(*http.Request) (*url.URL, error) { return url.Parse(r.Proxy().URL()) },
 		TLSClientConfig: &tls.Config{RootCAs: roots},
 	}
-	account, playErr := scenario.Play(stage, client, r.Console())
+	played, playErr := scenario.Play(stage, client, r.Console())
 	client.CloseIdleConnections()
 	r.AwaitProbes(context.Background(), func(int, time.Duration) {})
 	result, err := r.Stop(true)
 	if playErr != nil {
-		return nil, fmt.Errorf("playing the scenario on loopback: %w", playErr)
+		return run, nil, fmt.Errorf("playing the scenario on loopback: %w", playErr)
 	}
-	return &playedScenario{r.Path(), account.Ending, result}, err
+	return render.Run{Source: r.Path(), Result: result}, played.Ending, err
 }

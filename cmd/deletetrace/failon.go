@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
-	"github.com/deletetrace/deletetrace/internal/show/render"
 )
 
 // failOn is the value of --fail-on: the mildest severity that makes the exit code 1. The zero value is never.
@@ -31,8 +30,4 @@ func (*failOn) Type() string { return "severity" }
 
 func (f *failOn) covers(severity verdict.Severity) bool {
 	return *f != 0 && severity >= verdict.Severity(*f)
-}
-
-func (f *failOn) reachedBy(result *verdict.Result) bool {
-	return f.covers(render.Run{Result: result}.Severity())
 }

@@ -6,13 +6,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/internal/replay"
 	"github.com/deletetrace/deletetrace/internal/show/render"
@@ -87,7 +84,6 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 	if err != nil {
 		return err
 	}
-	cache, recorded := in.cache, in.result
 	o.Say, o.Output = func(message string) { warn(cmd, message) }, io.Discard
 	if o.verbose || len(o.Command) > 0 {
 		o.Output = cmd.ErrOrStderr()
@@ -95,10 +91,10 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	fetch := func(id int) (*trace.Exchange, error) {
-		x, err := cache.Exchange(id)
+		x, err := in.cache.Exchange(id)
 		return x.Trace(), err
 	}
-	result, err := replay.Run(ctx, recorded, fetch, o.Options)
+	result, err := replay.Run(ctx, in.result, fetch, o.Options)
 	if err != nil {
 		return in.named(err)
 	}
@@ -108,7 +104,7 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 		}
 		fmt.Fprintln(cmd.OutOrStdout())
 	}
-	if _, err := io.WriteString(cmd.OutOrStdout(), printable.Escape(replayText(result))); err != nil {
+	if _, err := io.WriteString(cmd.OutOrStdout(), result.Text()); err != nil {
 		return err
 	}
 	if o.Workspace != "" {
@@ -120,13 +116,10 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 		}
 		warn(cmd, "the replay's recording is in "+o.output)
 	}
-	has := func(status replay.Status) bool {
-		return slices.ContainsFunc(result.Checks, func(c replay.Check) bool { return c.Status == status })
-	}
 	switch {
-	case has(replay.CameBack):
+	case result.Count(replay.CameBack) > 0:
 		return exitFindings
-	case has(replay.NotReplayed), len(result.Checks) == 0 && result.Trouble != "":
+	case result.Count(replay.NotReplayed) > 0, len(result.Checks) == 0 && result.Trouble != "":
 		return exitTrouble
 	}
 	return nil
@@ -145,56 +138,4 @@ func saveReplay(path string, t *replay.Trace) error {
 	run.Format = store.Format
 	w.SetRun(redactor.Run(run))
 	return w.Close()
-}
-
-func replayText(result *replay.Result) string {
-	const mostUnrecorded = 20
-	var text strings.Builder
-	line := func(format string, args ...any) {
-		text.WriteString(printable.Line(fmt.Sprintf(format, args...)) + "\n")
-	}
-	marks := map[replay.Status]string{replay.CameBack: "✗", replay.NotReplayed: "?", replay.Changed: "!", replay.Fixed: "✓"}
-	var tally []string
-	same := 0
-	for i, c := range result.Checks {
-		line("%s %s  %s: %s", marks[c.Status], c.Title, c.Rule, c.Status)
-		if c.Reason != "" {
-			line("    %s", printable.Shorten(c.Reason, 600))
-		}
-		if same++; i+1 == len(result.Checks) || result.Checks[i+1].Status != c.Status {
-			tally, same = append(tally, fmt.Sprint(same, " ", c.Status)), 0
-		}
-	}
-	for i, u := range result.Unrecorded {
-		if i == 0 {
-			line("")
-			line("Refused, since the recording holds no answer:")
-		} else if i == mostUnrecorded {
-			line("    and %d more", len(result.Unrecorded)-i)
-			break
-		}
-		notes := []string{u.Why}
-		if u.InRefresh {
-			notes = append(notes, "in the refresh")
-		}
-		if u.Count > 1 {
-			notes = append(notes, fmt.Sprint(u.Count, " times"))
-		}
-		if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
-			u.Request += "  (" + strings.Join(notes, "; ") + ")"
-		}
-		line("    %s", u.Request)
-	}
-	if text.Len() > 0 {
-		line("")
-	}
-	switch {
-	case len(result.Checks) > 0:
-		line("%s: %s.", printable.Count(len(result.Checks), "finding"), strings.Join(tally, ", "))
-	case result.Trouble != "":
-		line("The recording has no warning or error, and the replay did not finish: %s.", result.Trouble)
-	default:
-		line("The recording has no warning or error that could come back.")
-	}
-	return text.String()
 }

@@ -53,7 +53,8 @@ func runReport(cmd *cobra.Command, args []string, options reportOptions) error {
 		return err
 	}
 	wanted := report.Options{All: options.all, KeepIDs: options.keepIDs, Version: buildVersion()}
-	if file.keep = !options.all || options.resource != "" || file.console != nil; !file.keep {
+	file.keep = !options.all || options.resource != "" || file.console != nil
+	if !file.keep {
 		file.whole = &wanted
 	}
 	in, err := file.choose(cmd)

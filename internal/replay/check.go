@@ -32,62 +32,81 @@ const (
 	NotReplayed Status = "could not replay"
 )
 
+var worstFirst = []Status{CameBack, NotReplayed, Changed, Fixed}
+
+// An identity is the same for a destroy in the recording and in the replay: its address, or else its id.
+type identity struct{ unit, address, resource string }
+
+func newIdentity(unit, address, resource string) identity {
+	if address != "" {
+		resource = ""
+	}
+	return identity{unit, address, resource}
+}
+
+func identityOf(s *verdict.Sequence) identity {
+	return newIdentity(s.Client.Unit, s.Address, s.Resource)
+}
+
 // check compares the replay with the recording, and withdraws each conclusion that the replay itself may have caused.
 func (s *session) check(replayed *verdict.Result) (checks []Check) {
+	before, now := map[identity][]*playback.Destroy{}, map[identity][]*verdict.Sequence{}
+	for _, d := range s.cloud.Destroys {
+		before[identityOf(d.Main())] = append(before[identityOf(d.Main())], d)
+	}
+	for _, sequence := range replayed.Sequences {
+		now[identityOf(sequence)] = append(now[identityOf(sequence)], sequence)
+	}
 	comparison := baseline.Of(s.recorded).Compare(replayed)
-	for status, findings := range map[Status][]*baseline.Finding{CameBack: comparison.Recurred, Fixed: comparison.Fixed, NotReplayed: comparison.Unsettled} {
+	byStatus := map[Status][]*baseline.Finding{CameBack: comparison.Recurred, Fixed: comparison.Fixed, NotReplayed: comparison.Unsettled}
+	for status, findings := range byStatus {
 		for _, f := range findings {
-			check := Check{Title: f.Title(), Rule: f.Rule}
-			d, fault := s.destroyOf(f)
-			check.Status, check.Reason = s.judge(status, d, f.Rule, fault, replayed)
+			id, check := newIdentity(f.Unit, f.Address, f.Resource), Check{Title: f.Title(), Rule: f.Rule}
+			d, recorded := findRule(before[id], f.Rule)
+			check.Status, check.Reason = s.judge(status, d, recorded, now[id], replayed.Calls)
 			checks = append(checks, check)
 		}
 	}
-	rank := []Status{CameBack, NotReplayed, Changed, Fixed}
 	slices.SortFunc(checks, func(a, b Check) int {
-		return cmp.Or(slices.Index(rank, a.Status)-slices.Index(rank, b.Status), strings.Compare(a.Title, b.Title), strings.Compare(a.Rule, b.Rule))
+		rank := slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+		return cmp.Or(rank, strings.Compare(a.Title, b.Title), strings.Compare(a.Rule, b.Rule))
 	})
 	return checks
 }
 
-func isSame(s *verdict.Sequence, unit, address, resource string) bool {
-	return s.Client.Unit == unit && s.Address == address && (address != "" || s.Resource == resource)
-}
-
-func (s *session) destroyOf(f *baseline.Finding) (*playback.Destroy, verdict.Fault) {
-	for _, d := range s.cloud.Destroys {
+// findRule returns the first finding of a rule among the destroys, and whose it is.
+func findRule(destroys []*playback.Destroy, rule string) (*playback.Destroy, verdict.Finding) {
+	for _, d := range destroys {
 		for _, sequence := range d.Sequences {
-			i := slices.IndexFunc(sequence.Findings, func(own verdict.Finding) bool { return own.Rule == f.Rule })
-			if i >= 0 && isSame(sequence, f.Unit, f.Address, f.Resource) {
-				return d, sequence.Findings[i].Fault
+			if i := slices.IndexFunc(sequence.Findings, func(f verdict.Finding) bool { return f.Rule == rule }); i >= 0 {
+				return d, sequence.Findings[i]
 			}
 		}
 	}
 	panic("the baseline holds a finding that its run does not")
 }
 
-func (s *session) judge(compared Status, d *playback.Destroy, rule string, fault verdict.Fault, replayed *verdict.Result) (Status, string) {
+// judge settles the status of a recorded finding, from what the comparison said and the destroy's sequences in the replay.
+func (s *session) judge(compared Status, d *playback.Destroy, recorded verdict.Finding, again []*verdict.Sequence, calls []verdict.Call) (Status, string) {
 	if obstacle := s.obstacles[d]; obstacle != "" {
 		return NotReplayed, obstacle
 	}
 	// now holds the destroy's warnings and errors in the replay.
 	var now []verdict.Finding
 	// refused is set if one of our refusals made it fail, and caused if that may be what brought the finding back.
-	refused, caused, main := false, false, d.Main()
-	isRefusal := func(n int) bool { return n > 0 && s.outcome.Refused[int(replayed.Calls[n-1].ID)] }
-	for _, sequence := range replayed.Sequences {
-		if !isSame(sequence, main.Client.Unit, main.Address, main.Resource) {
-			continue
-		}
+	refused, caused := false, false
+	for _, sequence := range again {
 		refused = refused || strings.Contains(sequence.Client.Error, playback.RefusalCode)
 		for _, f := range sequence.Findings {
 			if f.Severity >= verdict.Warning {
 				now = append(now, f)
-				refused, caused = refused || isRefusal(f.Offending), caused || f.Rule == rule && isRefusal(f.Offending)
+				if f.Offending > 0 && s.outcome.Refused[int(calls[f.Offending-1].ID)] {
+					refused, caused = true, caused || f.Rule == recorded.Rule
+				}
 			}
 		}
 	}
-	if compared == CameBack && !caused && (!refused || main.Client.Failed == "") {
+	if compared == CameBack && !caused && (!refused || d.Main().Client.Failed == "") {
 		return CameBack, ""
 	}
 	if reason := s.whyUnsure(d); reason != "" || refused {
@@ -98,20 +117,22 @@ func (s *session) judge(compared Status, d *playback.Destroy, rule string, fault
 		return NotReplayed, s.doubts[d]
 	case compared == Fixed && s.outcome.Progress[d].AsRecorded:
 		return NotReplayed, "it did not come back, though the client did what the recorded one did"
-	case compared == Fixed && fault == verdict.Service:
+	case compared == Fixed && recorded.Fault == verdict.Service:
 		return Fixed, "the service is as it was, and the client no longer runs into its fault"
 	case compared == Fixed:
 		return Fixed, ""
 	case len(now) == 0:
 		return NotReplayed, "the replay does not show that the resource went"
-	case fault == verdict.Client && s.doubts[d] == "" && !slices.ContainsFunc(now, func(f verdict.Finding) bool {
-		return f.Fault == verdict.Client || f.Fault == verdict.Undetermined
-	}):
+	case recorded.Fault == verdict.Client && s.doubts[d] == "" && !slices.ContainsFunc(now, mayBeClients):
 		return Changed, "the client now does its part, and the destroy fails with " + now[0].Rule
-	case now[0].Rule == rule:
+	case now[0].Rule == recorded.Rule:
 		return NotReplayed, "it ends in another way"
 	}
 	return NotReplayed, "it ends in another way, with " + now[0].Rule + ": " + now[0].Summary
+}
+
+func mayBeClients(f verdict.Finding) bool {
+	return f.Fault == verdict.Client || f.Fault == verdict.Undetermined
 }
 
 // unanswered names a refused request that may have decided a destroy, or returns "".

@@ -25,7 +25,7 @@ func TestMendedClientThatStillFailsIsChanged(t *testing.T) {
 		s.outcome, s.doubts = s.cloud.Outcome(), map[*playback.Destroy]string{d: c.doubt}
 		again := *d.Main()
 		again.Findings = []verdict.Finding{{Rule: "operation-failed", Severity: verdict.Error, Fault: c.now}}
-		status, reason := s.judge(NotReplayed, d, "failure-ignored", c.recorded, &verdict.Result{Sequences: []*verdict.Sequence{&again}})
+		status, reason := s.judge(NotReplayed, d, verdict.Finding{Rule: "failure-ignored", Fault: c.recorded}, []*verdict.Sequence{&again}, nil)
 		if status != c.want || !strings.Contains(reason, "operation-failed") {
 			t.Errorf("%s: %s: %s", name, status, reason)
 		}

@@ -31,7 +31,8 @@ func (s *session) runCommand(ctx context.Context) error {
 		defaults = append(defaults, "GOCACHE="+filepath.Join(cache, "go-build"))
 	}
 	cmd := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = slices.Concat(defaults, environment), os.Stdin, s.Output, s.Output, time.Second
+	cmd.Env, cmd.WaitDelay = slices.Concat(defaults, environment), time.Second
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, s.Output, s.Output
 
 	s.cloud.Begin(groups(s.cloud.Destroys, nil), playback.Client{Hold: commandHold})
 	err = cmd.Run()
@@ -43,7 +44,7 @@ func (s *session) runCommand(ctx context.Context) error {
 	}
 	s.outcome = s.cloud.Outcome()
 	for _, d := range s.cloud.Destroys {
-		s.speakFor(d, cmd.ProcessState.Success())
+		s.addEvents(d, cmd.ProcessState.Success())
 	}
 	if !slices.ContainsFunc(s.cloud.Destroys, func(d *playback.Destroy) bool { return s.obstacles[d] == "" }) {
 		s.trouble = "the command asked for none of the recorded deletes"
@@ -52,8 +53,8 @@ func (s *session) runCommand(ctx context.Context) error {
 	return nil
 }
 
-// speakFor says of a destroy what Terraform would have, as far as the command's exit code tells.
-func (s *session) speakFor(d *playback.Destroy, succeeded bool) {
+// addEvents says of a destroy what Terraform would have, as far as the command's exit code tells.
+func (s *session) addEvents(d *playback.Destroy, succeeded bool) {
 	progress, was := s.outcome.Progress[d], d.Main().Client
 	if progress.First.IsZero() {
 		s.obstacles[d] = cmp.Or(s.unanswered(d), "the command did not try to delete it")

@@ -59,7 +59,8 @@ func (s *session) plan() (*plan, error) {
 		return nil, fmt.Errorf("it has %d deletes to replay, and the limit is %d; pick some with 'deletetrace report --resource'", len(chosen), maxResources)
 	}
 	for _, d := range chosen {
-		if s.obstacles[d] = s.add(p, d); s.obstacles[d] == "" {
+		s.obstacles[d] = s.add(p, d)
+		if s.obstacles[d] == "" {
 			p.destroys = append(p.destroys, d)
 		}
 	}
@@ -104,7 +105,8 @@ func (s *session) add(p *plan, d *playback.Destroy) (obstacle string) {
 	i := slices.IndexFunc(p.providers, func(have *workspace.Provider) bool { return have.Provider == provider })
 	if i < 0 {
 		version := strings.TrimPrefix(cmp.Or(s.ProviderVersion, s.recordedVersion(provider)), "latest")
-		i, p.providers = len(p.providers), append(p.providers, &workspace.Provider{Provider: provider, Block: block, Version: version})
+		i = len(p.providers)
+		p.providers = append(p.providers, &workspace.Provider{Provider: provider, Block: block, Version: version})
 	}
 	r.Provider, p.resources[d] = p.providers[i], r
 	return ""
@@ -112,7 +114,8 @@ func (s *session) add(p *plan, d *playback.Destroy) (obstacle string) {
 
 // isPlain reports whether a text is one line that cannot lead a provider to this machine.
 func isPlain(text string) bool {
-	return len(text) <= maxIDLength && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) && !loopback.In(text)
+	isHidden := func(r rune) bool { return !unicode.IsPrint(r) }
+	return len(text) <= maxIDLength && utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) && !loopback.In(text)
 }
 
 // IsVersion reports whether a text is the number of a provider's release.
@@ -129,24 +132,18 @@ func (s *session) recordedVersion(provider cloud.Provider) string {
 	return ""
 }
 
-// eventsOf returns the indexes of the recorded events that tell of a destroy.
-func (s *session) eventsOf(d *playback.Destroy) (indexes []int) {
+// firstEvent returns the index of the first recorded event of a kind that tells of a destroy.
+func (s *session) firstEvent(d *playback.Destroy, kind trace.TerraformKind) (index int, found bool) {
 	for _, sequence := range d.Sequences {
 		for _, i := range sequence.Terraform {
-			if e := s.recorded.Run.Terraform[i]; e.Address == sequence.Address && e.Unit == sequence.Client.Unit && e.Deposed == sequence.Client.Deposed {
-				indexes = append(indexes, i)
+			e := &s.recorded.Run.Terraform[i]
+			isOwn := e.Address == sequence.Address && e.Unit == sequence.Client.Unit && e.Deposed == sequence.Client.Deposed
+			if e.Kind == kind && isOwn && (!found || i < index) {
+				index, found = i, true
 			}
 		}
 	}
-	return indexes
-}
-
-func (s *session) firstEvent(d *playback.Destroy, kind trace.TerraformKind) (index int, found bool) {
-	indexes := slices.DeleteFunc(s.eventsOf(d), func(i int) bool { return s.recorded.Run.Terraform[i].Kind != kind })
-	if len(indexes) == 0 {
-		return 0, false
-	}
-	return slices.Min(indexes), true
+	return index, found
 }
 
 // recordedID is Terraform's id of the resource, unless it printed none or shortened it.
@@ -171,14 +168,16 @@ func (p *plan) freeName(a address.Address) string {
 		})...)
 	}
 	stem := strings.Join(words, "_")
-	if stem = stem[:min(len(stem), 80)]; stem == "" || !unicode.IsLetter(rune(stem[0])) {
+	stem = stem[:min(len(stem), 80)]
+	if stem == "" || !unicode.IsLetter(rune(stem[0])) {
 		stem = "r" + stem
 	}
-	for n, name := 2, stem; ; n, name = n+1, fmt.Sprint(stem, "_", n) {
-		if !slices.ContainsFunc(p.destroys, func(d *playback.Destroy) bool { return p.resources[d].Address() == a.Type+"."+name }) {
-			return name
-		}
+	name := stem
+	hasName := func(d *playback.Destroy) bool { return p.resources[d].Address() == a.Type+"."+name }
+	for n := 2; slices.ContainsFunc(p.destroys, hasName); n++ {
+		name = fmt.Sprint(stem, "_", n)
 	}
+	return name
 }
 
 // order makes each destroy wait for those that Terraform had finished when it began that one.
@@ -187,7 +186,8 @@ func (s *session) order(p *plan) {
 		started, found := s.firstEvent(d, trace.DestroyStarted)
 		for _, earlier := range p.destroys {
 			done, finished := s.firstEvent(earlier, trace.DestroyDone)
-			if began, _ := s.firstEvent(earlier, trace.DestroyStarted); found && finished && done < started && began < started {
+			began, _ := s.firstEvent(earlier, trace.DestroyStarted)
+			if found && finished && done < started && began < started {
 				p.resources[d].After = append(p.resources[d].After, p.resources[earlier])
 			}
 		}
@@ -217,7 +217,9 @@ func groups(destroys []*playback.Destroy, resources map[*playback.Destroy]*works
 		var group []*playback.Destroy
 		for queue := []*playback.Destroy{d}; len(queue) > 0; queue = queue[1:] {
 			if next := queue[0]; left[next] {
-				left[next], group, queue = false, append(group, next), append(queue, neighbours[next]...)
+				left[next] = false
+				group = append(group, next)
+				queue = append(queue, neighbours[next]...)
 			}
 		}
 		if group != nil {

@@ -41,7 +41,8 @@ func (s *session) runTerraform(ctx context.Context) error {
 		}
 		return s.obstacles[d] != ""
 	})
-	s.Say(fmt.Sprintf("replaying %s with %s and %s", printable.Count(len(p.destroys), "delete"), filepath.Base(w.Program), describeProviders(p.providers)))
+	s.Say(fmt.Sprintf("replaying %s with %s and %s",
+		printable.Count(len(p.destroys), "delete"), filepath.Base(w.Program), describeProviders(p.providers)))
 	s.refresh(ctx, w, p)
 	for _, d := range p.destroys {
 		if provider := p.resources[d].Provider; !provider.Local && provider.Version == s.recordedVersion(provider.Provider) {
@@ -112,7 +113,8 @@ func (s *session) destroy(ctx context.Context, w *workspace.Workspace, p *plan) 
 	byAddress := map[string]*playback.Destroy{}
 	var resources []*workspace.Resource
 	for _, d := range p.destroys {
-		byAddress[p.resources[d].Address()], resources = d, append(resources, p.resources[d])
+		byAddress[p.resources[d].Address()] = d
+		resources = append(resources, p.resources[d])
 	}
 	s.cloud.Begin(groups(p.destroys, p.resources), playback.Client{Hold: terraformHold, Generated: true})
 	parser := terraform.NewParser(time.Now)
@@ -128,7 +130,7 @@ func (s *session) destroy(ctx context.Context, w *workspace.Workspace, p *plan) 
 		select {
 		case err := <-ended:
 			_, _ = stdout.Close(), stderr.Close() // never fail
-			s.conclude(p, byAddress, parser.Events(), err)
+			s.takeOutcome(p, byAddress, parser.Events(), err)
 			return
 		case <-ticker.C:
 		}
@@ -138,7 +140,7 @@ func (s *session) destroy(ctx context.Context, w *workspace.Workspace, p *plan) 
 		starting := !slices.ContainsFunc(events, func(e trace.TerraformEvent) bool { return e.Kind == trace.DestroyStarted })
 		if idle := s.cloud.Idle(); idle > s.Wait && (!starting || idle > 3*s.Wait) || s.cloud.Overdue() {
 			s.Say("stopping Terraform, which is getting no further")
-			s.conclude(p, byAddress, events, errStopped)
+			s.takeOutcome(p, byAddress, events, errStopped)
 			stop()
 			<-ended
 			return
@@ -156,8 +158,8 @@ func (s *session) noteEnds(byAddress map[string]*playback.Destroy, events []trac
 
 var errStopped = errors.New("it was stopped, as it got no further; --wait gives it longer")
 
-// conclude takes the outcome, and tells Terraform's events under the recorded addresses, by the cloud's clocks.
-func (s *session) conclude(p *plan, byAddress map[string]*playback.Destroy, events []trace.TerraformEvent, failure error) {
+// takeOutcome takes the outcome, and tells Terraform's events under the recorded addresses, by the cloud's clocks.
+func (s *session) takeOutcome(p *plan, byAddress map[string]*playback.Destroy, events []trace.TerraformEvent, failure error) {
 	s.noteEnds(byAddress, events)
 	s.outcome = s.cloud.Outcome()
 	started, ended := map[*playback.Destroy]time.Time{}, map[*playback.Destroy]bool{}

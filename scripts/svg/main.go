@@ -77,7 +77,8 @@ func (p *pen) write(out io.Writer, column, row int, text string) {
 	if path != "" {
 		fmt.Fprintf(out, `<g style="%s"><path d="%s"/></g>`, look, path)
 	}
-	if text = string(glyphs); strings.TrimSpace(text) != "" {
+	text = string(glyphs)
+	if strings.TrimSpace(text) != "" {
 		fmt.Fprintf(out, `<text x="%d" y="%d" textLength="%d" style="%s">%s</text>`, x, y+13, width, look, html.EscapeString(text))
 	}
 }

@@ -16,7 +16,8 @@ func Fit(line string, width int) (bytes int) {
 			glyph, _, cells, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
 			size = len(glyph)
 		}
-		if width -= cells; width < 0 {
+		width -= cells
+		if width < 0 {
 			break
 		}
 		bytes += size
@@ -32,7 +33,8 @@ func CutRow(line string, width int) (row, rest string) {
 		return line, ""
 	}
 	margin := len(line) - len(strings.TrimLeft(line, " "))
-	if end = strings.LastIndexByte(line[:end+1], ' '); end < margin {
+	end = strings.LastIndexByte(line[:end+1], ' ')
+	if end < margin {
 		word, _, _ := strings.Cut(line[margin:], " ")
 		end = margin + len(word)
 	}

@@ -5,37 +5,32 @@ package loopback
 import (
 	"html"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // replacement is reserved for documentation. A client sends it through the proxy, like any other.
 const replacement = "192.0.2.1"
 
-type patterns struct{ named, bracketed, escape, markup *regexp.Regexp }
-
-var compiled = sync.OnceValue(func() patterns {
-	return patterns{
-		named:     regexp.MustCompile(`(?i)localhost|127\.\d+\.\d+\.\d+`),
-		bracketed: regexp.MustCompile(`\[[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*(?:%[^\]]*)?\]`),
-		escape:    regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}|%[0-9a-f]{2}`),
-		markup:    regexp.MustCompile(`(?s)<!--.*?-->|<!\[CDATA\[|\]\]>|<[^<>]*>`),
-	}
-})
+var (
+	named     = lazy.Compile(`(?i)localhost|127\.\d+\.\d+\.\d+`)
+	bracketed = lazy.Compile(`\[[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*(?:%[^\]]*)?\]`)
+	escaped   = lazy.Compile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}|%[0-9a-f]{2}`)
+	markup    = lazy.Compile(`(?s)<!--.*?-->|<!\[CDATA\[|\]\]>|<[^<>]*>`)
+)
 
 // Remove replaces the loopback hosts that a text spells out. It reports false if the text hides one in a way
 // that a client would decode.
 func Remove(text string) (clean string, ok bool) {
-	p := compiled()
-	clean = p.named.ReplaceAllString(text, replacement)
-	clean = p.bracketed.ReplaceAllStringFunc(clean, func(host string) string {
+	clean = named().ReplaceAllString(text, replacement)
+	clean = bracketed().ReplaceAllStringFunc(clean, func(host string) string {
 		if isLoopback(host) {
 			return replacement
 		}
@@ -48,20 +43,19 @@ func Remove(text string) (clean string, ok bool) {
 // letters that a host name's normalisation turns into plain ones.
 func In(text string) bool {
 	// Markup can split an escape, and escapes can spell markup.
-	return isEncodedIn(text) || strings.Contains(text, "<") && isEncodedIn(compiled().markup.ReplaceAllString(text, ""))
+	return isEncodedIn(text) || strings.Contains(text, "<") && isEncodedIn(markup().ReplaceAllString(text, ""))
 }
 
 func isEncodedIn(text string) bool {
 	const mostLayers = 8
-	p := compiled()
 	for range mostLayers {
-		for _, form := range []string{text, p.markup.ReplaceAllString(text, "")} {
+		for _, form := range []string{text, markup().ReplaceAllString(text, "")} {
 			form = fold(form)
-			if p.named.MatchString(form) || slices.ContainsFunc(p.bracketed.FindAllString(form, -1), isLoopback) {
+			if named().MatchString(form) || slices.ContainsFunc(bracketed().FindAllString(form, -1), isLoopback) {
 				return true
 			}
 		}
-		decoded := html.UnescapeString(p.escape.ReplaceAllStringFunc(text, unescape))
+		decoded := html.UnescapeString(escaped().ReplaceAllStringFunc(text, unescape))
 		if decoded == text {
 			return false
 		}
@@ -70,8 +64,8 @@ func isEncodedIn(text string) bool {
 	return true
 }
 
-func isLoopback(bracketed string) bool {
-	host, _, _ := strings.Cut(strings.Trim(bracketed, "[]"), "%")
+func isLoopback(inBrackets string) bool {
+	host, _, _ := strings.Cut(strings.Trim(inBrackets, "[]"), "%")
 	address, err := netip.ParseAddr(host)
 	return err == nil && address.Unmap().IsLoopback()
 }

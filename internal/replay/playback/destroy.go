@@ -19,8 +19,8 @@ type Destroy struct {
 	answers, writes []*answer
 	// start is when its first call was recorded. finish is when it was first known to be done, or 0.
 	start, finish time.Duration
-	// heldUp are the destroys to which this one is related.
-	heldUp []*Destroy
+	// dependents are the destroys to which this one is related.
+	dependents []*Destroy
 
 	// The rest is the replay's, and guarded by the Cloud's lock.
 	clock *clock
@@ -36,7 +36,7 @@ type Destroy struct {
 	// settled is the recorded time of the last answer given that showed the work to be over.
 	settled time.Duration
 	polled  bool
-	marks   []mark
+	served  []servedAt
 	// answered is when, by its clock, the last answer was complete.
 	answered time.Time
 	doubts   []string
@@ -48,8 +48,8 @@ type anchor struct {
 	real              time.Time
 }
 
-// A mark says when, by the replay's clock, the answer of a recorded time was given.
-type mark struct {
+// A servedAt says when, by the replay's clock, the answer of a recorded time was given.
+type servedAt struct {
 	recorded time.Duration
 	at       time.Time
 }
@@ -65,7 +65,7 @@ func (d *Destroy) Main() *verdict.Sequence {
 // Calls returns what the recorded client sent while it destroyed the resource.
 func (d *Destroy) Calls() (calls []*trace.Exchange) {
 	for _, a := range d.answers {
-		if a.isClients() && a.start >= d.start {
+		if !a.Probe && a.start >= d.start {
 			calls = append(calls, a.Exchange)
 		}
 	}
@@ -74,7 +74,7 @@ func (d *Destroy) Calls() (calls []*trace.Exchange) {
 
 // WasRefreshed reports whether the recorded client read the resource before it began to destroy it.
 func (d *Destroy) WasRefreshed() bool {
-	return slices.ContainsFunc(d.answers, func(a *answer) bool { return a.isClients() && !a.request.Writes && a.start < d.start })
+	return slices.ContainsFunc(d.answers, func(a *answer) bool { return !a.Probe && !a.request.Writes && a.start < d.start })
 }
 
 // The bounds of a shortened timeout. A client that polls every ten seconds needs the first.
@@ -87,23 +87,24 @@ func (d *Destroy) Timeout() time.Duration {
 	needed, previous := margin, d.start
 	repeats, last := map[string]int{}, ""
 	for _, a := range d.answers {
-		if !a.isClients() || a.start < d.start {
+		if a.Probe || a.start < d.start {
 			continue
 		}
 		last = a.request.key + a.meaning
-		if repeats[last]++; repeats[last] <= sightsOfRun {
+		repeats[last]++
+		if repeats[last] <= repeatsPerStage {
 			needed += min(a.start-previous, longestPause)
 		}
 		previous = a.start
 	}
-	if !d.timedOut() && (d.failure() == "" || repeats[last] < sightsOfRun) {
+	if !d.timedOut() && (d.failure() == "" || repeats[last] < repeatsPerStage) {
 		return 0
 	}
 	return min(max(needed, shortestTimeout), longestTimeout).Round(time.Second)
 }
 
 func (d *Destroy) failure() trace.TerraformReason {
-	if len(d.Sequences) == 0 {
+	if len(d.Sequences) == 0 { // it only keeps the time of a request that belongs to no destroy
 		return ""
 	}
 	return d.Main().Client.Failed
@@ -168,7 +169,7 @@ func (d *Destroy) overtakes(a *answer) *Destroy {
 	if d.finish == 0 || !a.request.Writes && a.end < d.finish {
 		return nil
 	}
-	for _, other := range d.heldUp {
+	for _, other := range d.dependents {
 		refusals, later := 0, false
 		for _, theirs := range other.answers {
 			switch {
@@ -180,7 +181,7 @@ func (d *Destroy) overtakes(a *answer) *Destroy {
 			}
 		}
 		if later {
-			refusals = min(refusals, sightsOfRun)
+			refusals = min(refusals, repeatsPerStage)
 		}
 		if other.expected && !other.ended && other.refusals < refusals {
 			return other
@@ -193,36 +194,4 @@ func (d *Destroy) doubt(reason string) {
 	if !slices.Contains(d.doubts, reason) {
 		d.doubts = append(d.doubts, reason)
 	}
-}
-
-// A clock runs ahead of real time by the idle time that was skipped. Destroys that bear on each other share
-// one, so that they stay in order, and others are not made to look slow.
-type clock struct{ skips []skip }
-
-type skip struct {
-	at    time.Time
-	total time.Duration
-}
-
-func (c *clock) skipped() time.Duration {
-	if len(c.skips) == 0 {
-		return 0
-	}
-	return c.skips[len(c.skips)-1].total
-}
-
-func (c *clock) skip(by time.Duration, now time.Time) {
-	if by > 0 {
-		c.skips = append(c.skips, skip{now, c.skipped() + by})
-	}
-}
-
-// read returns what the clock showed at a real time.
-func (c *clock) read(at time.Time) time.Time {
-	for _, s := range slices.Backward(c.skips) {
-		if !s.at.After(at) {
-			return at.Add(s.total)
-		}
-	}
-	return at
 }

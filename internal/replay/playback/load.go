@@ -3,7 +3,6 @@ package playback
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -12,65 +11,10 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// An answer is one recorded exchange, with what it means.
-type answer struct {
-	*trace.Exchange
-	request *request
-	// start and end are offsets in the recording. No two starts are equal.
-	start, end time.Duration
-	// meaning is equal for answers that show the same progress.
-	meaning string
-	// reads and deletes are the key of the resource that it read or deleted, if any.
-	reads, deletes string
-	// keys are those of the resources that the request named, and links those of the operations it announced.
-	keys, links []string
-
-	refused, absent, lists bool
-	// running and settles say what it showed of an operation.
-	running, settles bool
-
-	owners []*Destroy
-	served bool
-}
-
-func (a *answer) isClients() bool { return !a.Probe }
-
-func (a *answer) isAccepted() bool { return a.request.Writes && !a.refused && a.Response.Status != 0 }
-
-func newAnswer(x *trace.Exchange) *answer {
-	a := &answer{Exchange: x, request: describe(x), refused: x.Response.Status >= 400}
-	meaning := []string{fmt.Sprint(x.Response.Status)}
-	for _, e := range all.Translate(x).Events {
-		code := ""
-		if e.Problem != nil {
-			code = e.Problem.Code
-		}
-		meaning = append(meaning, fmt.Sprint(e.Resource.Key, e.Answer, e.State, e.Anomaly, e.Word, code))
-		switch e.Action {
-		case cloud.List, cloud.Listed:
-			a.lists = true
-			continue
-		case cloud.Read:
-			a.reads, a.absent = e.Resource.Key, e.State.Absent() || e.Answer == cloud.NotFound
-		case cloud.Delete:
-			a.deletes = e.Resource.Key
-		}
-		if a.request.Writes {
-			a.refused = e.Answer == cloud.Refused
-		}
-		a.keys = append(append(a.keys, e.Resource.Key), e.Resource.Aliases...)
-		for _, link := range e.Links {
-			a.links = append(a.links, link.Key)
-		}
-	}
-	a.meaning = strings.Join(meaning, " ")
-	return a
-}
-
 // New returns the cloud that a run shows. fetch returns an exchange by its ID.
 func New(result *verdict.Result, fetch func(id int) (*trace.Exchange, error)) (*Cloud, error) {
 	c := &Cloud{
-		result: result, byKey: map[string][]*track{}, byRoute: map[string][]*track{}, byResource: map[string]*Destroy{},
+		result: result, byKey: map[string][]*series{}, byRoute: map[string][]*series{}, byResource: map[string]*Destroy{},
 		Setups: map[cloud.Name]cloud.ReplaySetup{}, changed: make(chan struct{}), began: time.Now(),
 	}
 	byCloud := map[cloud.Name][]*trace.Exchange{}
@@ -93,7 +37,7 @@ func New(result *verdict.Result, fetch func(id int) (*trace.Exchange, error)) (*
 	}
 	c.groupSequences()
 	c.assignAnswers()
-	c.layTracks()
+	c.buildSeries()
 	return c, nil
 }
 
@@ -106,13 +50,16 @@ func (c *Cloud) groupSequences() {
 		d := byAddress[key]
 		if d == nil || s.Address == "" {
 			d = &Destroy{clock: &clock{}, start: s.Start}
-			byAddress[key], c.Destroys = d, append(c.Destroys, d)
+			byAddress[key] = d
+			c.Destroys = append(c.Destroys, d)
 		}
-		d.Sequences, of[s] = append(d.Sequences, s), d
+		d.Sequences = append(d.Sequences, s)
+		of[s] = d
 	}
 	relate := func(d, other *Destroy) {
 		if d != nil && other != nil && d != other && !slices.Contains(d.Related, other) {
-			d.Related, other.heldUp = append(d.Related, other), append(other.heldUp, d)
+			d.Related = append(d.Related, other)
+			other.dependents = append(other.dependents, d)
 		}
 	}
 	for _, s := range c.result.Sequences {
@@ -134,7 +81,7 @@ func (c *Cloud) assignAnswers() {
 	for _, d := range c.Destroys {
 		hasSteps := false
 		for _, s := range d.Sequences {
-			c.claim(d, s)
+			c.registerKeys(d, s)
 			for _, step := range s.Steps {
 				a := c.answers[step.Exchange-1]
 				if !slices.Contains(a.owners, d) {
@@ -154,7 +101,8 @@ func (c *Cloud) assignAnswers() {
 			a.owners = []*Destroy{d}
 		}
 		for _, d := range a.owners {
-			if d.answers = append(d.answers, a); a.isAccepted() {
+			d.answers = append(d.answers, a)
+			if a.isAccepted() {
 				d.writes = append(d.writes, a)
 			}
 			for _, link := range a.links {
@@ -163,22 +111,28 @@ func (c *Cloud) assignAnswers() {
 		}
 	}
 	for _, d := range c.Destroys {
-		if s := d.Sequences[len(d.Sequences)-1]; len(d.writes) > 0 && (s.Outcome == verdict.Gone || s.Outcome == verdict.Unverified) {
-			d.finish = d.writes[len(d.writes)-1].end
-			if i := slices.IndexFunc(s.Steps, func(step verdict.Step) bool { return step.Phase == verdict.Done || step.Phase == verdict.Absent }); i >= 0 {
-				d.finish = max(d.finish, c.answers[s.Steps[i].Exchange-1].end)
-			}
-		}
+		d.finish = c.finishOf(d)
 	}
 }
 
-// claim makes a destroy the owner of its resource's keys.
-func (c *Cloud) claim(d *Destroy, s *verdict.Sequence) {
-	var keys []string
-	if s.Target != nil {
-		keys = append(keys, s.Target.Key)
-		keys = append(keys, s.Target.Aliases...)
+// finishOf returns when a destroy was first known to be done, or 0.
+func (c *Cloud) finishOf(d *Destroy) time.Duration {
+	s := d.Sequences[len(d.Sequences)-1]
+	if len(d.writes) == 0 || s.Outcome != verdict.Gone && s.Outcome != verdict.Unverified {
+		return 0
 	}
+	lastWrite := d.writes[len(d.writes)-1].end
+	for _, step := range s.Steps {
+		if step.Phase == verdict.Done || step.Phase == verdict.Absent {
+			return max(lastWrite, c.answers[step.Exchange-1].end)
+		}
+	}
+	return lastWrite
+}
+
+// registerKeys makes a destroy the owner of its resource's keys.
+func (c *Cloud) registerKeys(d *Destroy, s *verdict.Sequence) {
+	keys := append([]string{s.Target.Key}, s.Target.Aliases...)
 	for _, step := range s.Steps {
 		if a := c.answers[step.Exchange-1]; step.Role == verdict.RoleDelete && len(a.request.call.Events) == 1 {
 			keys = append(keys, a.keys...)
@@ -200,13 +154,14 @@ func (c *Cloud) ownerOf(keys []string) *Destroy {
 	return nil
 }
 
-// layTracks sorts the answers by request and destroy. A request that belongs to no destroy keeps its own time.
-func (c *Cloud) layTracks() {
+// buildSeries sorts the answers by request and destroy. A request that belongs to no destroy keeps its own time.
+func (c *Cloud) buildSeries() {
+	refreshEnd := firstStart(c.Destroys)
 	var keys []string
 	byKey := map[string][]*answer{}
 	for _, a := range c.answers {
 		key := a.request.key
-		if isMasked(key) && !a.request.Writes && a.start < c.firstStart() {
+		if isMasked(key) && !a.request.Writes && a.start < refreshEnd {
 			key += fmt.Sprint(a.start) // reads that look alike only for their masks
 		}
 		if byKey[key] == nil {
@@ -225,30 +180,29 @@ func (c *Cloud) layTracks() {
 			}
 		}
 		if owners == nil && len(answers) > 0 {
-			owners = []*Destroy{{clock: &clock{}, start: c.firstStart()}}
+			owners = []*Destroy{{clock: &clock{}, start: refreshEnd}}
 		}
 		for _, d := range owners {
-			t := &track{request: answers[0].request, owner: d}
+			ofKey := &series{request: answers[0].request, owner: d}
 			for _, a := range answers {
-				if a.owners == nil || slices.Contains(a.owners, d) || a.start < c.firstStart() {
-					t.add(a)
+				if a.owners == nil || slices.Contains(a.owners, d) || a.start < refreshEnd {
+					ofKey.add(a)
 				}
 			}
-			c.byKey[key], c.byRoute[t.request.Route] = append(c.byKey[key], t), append(c.byRoute[t.request.Route], t)
+			c.byKey[key] = append(c.byKey[key], ofKey)
+			c.byRoute[ofKey.request.Route] = append(c.byRoute[ofKey.request.Route], ofKey)
 		}
 	}
 }
 
-// firstStart is when the first destroy began. What came before is the refresh.
-func (c *Cloud) firstStart() time.Duration {
-	if c.first == 0 {
-		for _, d := range c.Destroys {
-			if len(d.answers) > 0 && (c.first == 0 || d.start < c.first) {
-				c.first = d.start
-			}
+// firstStart returns when the first destroy began.
+func firstStart(destroys []*Destroy) (first time.Duration) {
+	for _, d := range destroys {
+		if len(d.answers) > 0 && (first == 0 || d.start < first) {
+			first = d.start
 		}
 	}
-	return c.first
+	return first
 }
 
 // servable leaves out what the recording does not hold whole. A request that the client gave up on counts
@@ -256,11 +210,14 @@ func (c *Cloud) firstStart() time.Duration {
 func servable(answers []*answer) []*answer {
 	isAnswered := slices.ContainsFunc(answers, func(a *answer) bool { return a.Response.Status != 0 })
 	return slices.DeleteFunc(answers, func(a *answer) bool {
-		if a.Response.Status == 0 {
+		switch status := a.Response.Status; {
+		case status == 0:
 			return a.Probe || a.Failure == trace.NotLogged || isAnswered && a.Failure != trace.TransportError
+		case status < 200 || status > 599:
+			return true
+		case a.refused: // What a probe was denied says nothing of what the client may do.
+			return a.Probe && !a.absent && !a.settles
 		}
-		isLost := !a.Response.Body.Whole() && !a.ExpectsNoContent()
-		// What a probe was denied says nothing of what the client may do.
-		return a.Response.Status < 200 || a.Response.Status > 599 || isLost && !a.request.Writes && !a.refused || a.Probe && a.refused && !a.absent && !a.settles
+		return !a.request.Writes && !a.Response.Body.Whole() && !a.ExpectsNoContent()
 	})
 }

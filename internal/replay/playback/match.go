@@ -110,24 +110,24 @@ func (c *Cloud) isRecorded(word string) bool {
 	})
 }
 
-// find returns the track that answers a live request, or nil.
-func (c *Cloud) find(live *request) *track {
+// find returns the series that answers a live request, or nil.
+func (c *Cloud) find(live *request) *series {
 	candidates := c.byKey[live.key]
 	if candidates == nil {
 		best := 1
-		for _, t := range c.byRoute[live.Route] {
-			switch score := t.request.fit(live, c.isRecorded); {
+		for _, s := range c.byRoute[live.Route] {
+			switch score := s.request.fit(live, c.isRecorded); {
 			case score > best:
-				best, candidates = score, []*track{t}
+				best, candidates = score, []*series{s}
 			case score == best:
-				candidates = append(candidates, t)
+				candidates = append(candidates, s)
 			}
 		}
 	}
-	var found *track
-	for _, t := range candidates {
-		if found == nil || t.suitsBetter(found, live) {
-			found = t
+	var found *series
+	for _, s := range candidates {
+		if found == nil || s.suitsBetter(found, live) {
+			found = s
 		}
 	}
 	if found != nil {
@@ -136,17 +136,17 @@ func (c *Cloud) find(live *request) *track {
 	return found
 }
 
-// suitsBetter chooses between tracks that fit alike. Otherwise the one that was recorded first wins.
-func (t *track) suitsBetter(other *track, live *request) bool {
-	isFree := func(t *track) bool { return t.boundTo == "" || t.boundTo == live.key }
-	isAwaited := func(t *track) bool { return t.owner.expected && !t.owner.ended }
+// suitsBetter chooses between series that fit alike. Otherwise the one that was recorded first wins.
+func (s *series) suitsBetter(other *series, live *request) bool {
+	isFree := func(s *series) bool { return s.boundTo == "" || s.boundTo == live.key }
+	isAwaited := func(s *series) bool { return s.owner.expected && !s.owner.ended }
 	switch {
-	case isFree(t) != isFree(other):
-		return isFree(t)
-	case isAwaited(t) != isAwaited(other):
-		return isAwaited(t)
+	case isFree(s) != isFree(other):
+		return isFree(s)
+	case isAwaited(s) != isAwaited(other):
+		return isAwaited(s)
 	case live.Writes:
-		return other.used && !t.used
+		return other.used && !s.used
 	}
-	return t.owner.active.After(other.owner.active)
+	return s.owner.active.After(other.owner.active)
 }

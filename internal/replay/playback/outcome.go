@@ -54,17 +54,21 @@ func (c *Cloud) Outcome() *Outcome {
 	var entries []entry
 	for _, e := range c.log {
 		// A refresh that failed is the replay's trouble, and no part of the destroy.
-		if x := *e.Exchange; !e.unrecorded || !e.inRefresh {
-			if x.Response.Status == 0 && x.Failure == trace.NoFailure {
-				x.Failure = trace.Unanswered
-			}
-			entries = append(entries, entry{Exchange: &x, unrecorded: e.unrecorded})
+		if e.unrecorded && e.inRefresh {
+			continue
 		}
+		x := *e.Exchange
+		if x.Response.Status == 0 && x.Failure == trace.NoFailure {
+			x.Failure = trace.Unanswered
+		}
+		entries = append(entries, entry{Exchange: &x, unrecorded: e.unrecorded})
 	}
 	added := map[*answer]bool{}
 	add := func(a *answer, start time.Time, probe bool) {
-		if x := *a.Exchange; !added[a] {
-			x.Start, x.End, x.Probe, added[a] = start, start, probe, true
+		if !added[a] {
+			added[a] = true
+			x := *a.Exchange
+			x.Start, x.End, x.Probe = start, start, probe
 			entries = append(entries, entry{Exchange: &x})
 		}
 	}
@@ -85,7 +89,7 @@ func (c *Cloud) Outcome() *Outcome {
 			}
 		}
 		for _, a := range context {
-			if !a.served && a.isClients() && !a.request.Writes && a.start < d.start {
+			if !a.served && !a.Probe && !a.request.Writes && a.start < d.start {
 				add(a, c.began.Add((a.start-d.start)/time.Millisecond), false)
 			}
 		}
@@ -93,7 +97,8 @@ func (c *Cloud) Outcome() *Outcome {
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Start.Compare(b.Start) })
 	for i, e := range entries {
 		e.ID = i + 1
-		o.Exchanges, o.Refused[e.ID] = append(o.Exchanges, e.Exchange), e.unrecorded
+		o.Exchanges = append(o.Exchanges, e.Exchange)
+		o.Refused[e.ID] = e.unrecorded
 	}
 	for _, u := range c.unrecorded {
 		o.Unrecorded = append(o.Unrecorded, *u)
@@ -112,14 +117,14 @@ func (d *Destroy) progress() Progress {
 		if a.served {
 			reached[a.request.key+a.meaning] = true
 		}
-		if a.isClients() && a.Response.Status != 0 {
+		if !a.Probe && a.Response.Status != 0 {
 			last, recorded[a.request.key+a.meaning] = a, true
 		}
 	}
 	p.CaughtUp = last == nil || reached[last.request.key+last.meaning]
 	p.AsRecorded = maps.Equal(reached, recorded) && d.completed == (d.failure() == "")
-	if len(d.marks) > 0 {
-		p.First, p.Last = d.marks[0].at, d.answered
+	if len(d.served) > 0 {
+		p.First, p.Last = d.served[0].at, d.answered
 	}
 	if i := slices.IndexFunc(d.writes[:d.written], func(w *answer) bool { return !w.served }); i >= 0 {
 		w := d.writes[i]
@@ -144,7 +149,7 @@ func (d *Destroy) probeTime(probe *answer) (at time.Time, ok bool) {
 	if d.writesBefore(probe) > d.written {
 		return at, false
 	}
-	for _, m := range d.marks {
+	for _, m := range d.served {
 		if m.recorded > probe.start {
 			if latest := m.at.Add(-time.Microsecond); at.After(latest) {
 				at = latest

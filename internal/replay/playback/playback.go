@@ -22,10 +22,9 @@ type Cloud struct {
 
 	result         *verdict.Result
 	answers        []*answer
-	byKey, byRoute map[string][]*track
+	byKey, byRoute map[string][]*series
 	// byResource finds a destroy by the key of its resource, or of its operation.
 	byResource map[string]*Destroy
-	first      time.Duration
 	began      time.Time
 
 	mu sync.Mutex
@@ -68,9 +67,9 @@ func (c *Cloud) Begin(groups [][]*Destroy, client Client) {
 			d.expected, d.generated, d.clock = true, client.Generated, shared
 		}
 	}
-	for _, tracks := range c.byRoute {
-		for _, t := range tracks {
-			t.boundTo = ""
+	for _, ofRoute := range c.byRoute {
+		for _, s := range ofRoute {
+			s.boundTo = ""
 		}
 	}
 	c.destroying, c.holdFor, c.progressed = true, client.Hold, time.Now()

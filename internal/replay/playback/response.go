@@ -3,21 +3,20 @@ package playback
 import (
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/internal/replay/loopback"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// defuse makes a recorded response fit to be served, or reports that it cannot be.
-func defuse(recorded trace.Response) (response trace.Response, ok bool) {
+// sanitize makes a recorded response fit to be served, or reports that it cannot be.
+func sanitize(recorded trace.Response) (response trace.Response, ok bool) {
 	response.Status = recorded.Status
 	if recorded.Body.Whole() {
 		if response.Body.Text, ok = loopback.Remove(withoutMasks(recorded.Body.Text)); !ok {
@@ -66,9 +65,7 @@ func isOnlyMask(text string) bool {
 // isPageToken reports whether a masked field must stay, so that a client goes on to the next page.
 func isPageToken(name string) bool { return anyof.HasSuffix(strings.ToLower(name), "token", "marker") }
 
-var maskedElement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<([\w:.-]+)(?:\s[^<>]*)?>` + trace.Mask + `(?:_[0-9a-f]+)?</[\w:.-]+>`)
-})
+var maskedElement = lazy.Compile(`<([\w:.-]+)(?:\s[^<>]*)?>` + trace.Mask + `(?:_[0-9a-f]+)?</[\w:.-]+>`)
 
 // withoutMasks removes the masked fields of JSON and XML. Clients cope with a field that is missing far
 // better than with a word where they expect a number, a time or a document.
@@ -84,7 +81,7 @@ func withoutMasks(body string) string {
 		return body
 	}
 	return maskedElement().ReplaceAllStringFunc(body, func(element string) string {
-		if isPageToken(maskedElement().FindStringSubmatch(element)[1]) {
+		if isPageToken(maskedElement.Find(element)) {
 			return element
 		}
 		return ""
@@ -105,7 +102,8 @@ func writeUnmasked(out *strings.Builder, value gjson.Result, depth int) {
 	value.ForEach(func(name, field gjson.Result) bool {
 		if !isOnlyMask(field.Str) || isPageToken(name.Str) {
 			out.WriteString(separator)
-			if separator = ","; brackets == "{}" {
+			separator = ","
+			if brackets == "{}" {
 				out.WriteString(name.Raw + ":")
 			}
 			writeUnmasked(out, field, depth+1)

@@ -54,7 +54,8 @@ func capture(r *http.Request) (*trace.Exchange, error) {
 	}
 	defer r.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBody))
-	if x.Request.Body = trace.NewBody(string(body)); len(body) == maxRequestBody {
+	x.Request.Body = trace.NewBody(string(body))
+	if len(body) == maxRequestBody {
 		x.Request.Body.Loss = trace.Cut
 	}
 	return x, err
@@ -69,52 +70,53 @@ func (c *Cloud) answer(ctx context.Context, x *trace.Exchange) trace.Response {
 	logged := &entry{Exchange: x}
 	c.log = append(c.log, logged)
 
-	t := c.find(live)
-	a, why := c.choose(t, now)
+	s := c.find(live)
+	a, why := c.choose(s, now)
 	var safe trace.Response
 	if a != nil {
 		var ok bool
-		if safe, ok = defuse(a.Response); !ok {
+		if safe, ok = sanitize(a.Response); !ok {
 			a, why = nil, "its answer hides an address of this machine"
 		}
 	}
 	if a == nil {
-		c.refuse(logged, live, t, why, now)
+		c.refuse(logged, live, s, why, now)
 		return x.Response
 	}
-	a.served, t.used = true, true
+	a.served, s.used = true, true
 	x.Start, x.End = now, now
 	if c.destroying {
-		c.play(ctx, t, a, x, now)
+		c.play(ctx, s, a, x, now)
 	}
 	x.Response, x.Failure, x.Error = a.Response, a.Failure, a.Error
 	return safe
 }
 
-func (c *Cloud) choose(t *track, now time.Time) (a *answer, missing string) {
+func (c *Cloud) choose(s *series, now time.Time) (a *answer, missing string) {
 	switch {
-	case t == nil:
+	case s == nil:
 		return nil, ""
 	case c.destroying:
-		if t.owner.begun.IsZero() {
-			t.owner.begin(now)
+		if s.owner.begun.IsZero() {
+			s.owner.begin(now)
 		}
-		t.owner.active = now
-		return t.next(now)
-	case t.request.Writes && !t.runs[0].early, t.runs[0].writes > 0:
+		s.owner.active = now
+		return s.next(now)
+	case s.request.Writes && !s.stages[0].early, s.stages[0].writes > 0:
 		return nil, "recorded only during the destroy"
 	}
-	return t.runs[0].first(), ""
+	return s.stages[0].first(), ""
 }
 
 // play moves a destroy on to an answer, and times the exchange by the destroy's clock.
-func (c *Cloud) play(ctx context.Context, t *track, a *answer, x *trace.Exchange, now time.Time) {
-	d := t.owner
+func (c *Cloud) play(ctx context.Context, s *series, a *answer, x *trace.Exchange, now time.Time) {
+	d := s.owner
 	d.skipTo(a.start, now)
 	x.Start = d.clock.read(now)
-	d.marks = append(d.marks, mark{a.start, x.Start})
+	d.served = append(d.served, servedAt{a.start, x.Start})
 	// A wait that the recorded client sat through to a good end is progress, however long.
-	if seen := len(t.runs[t.at].seen); t.sights <= min(max(seen, 1), sightsOfRun) || t.sights <= seen && d.finish > 0 {
+	seen := len(s.stages[s.at].seen)
+	if s.given <= min(max(seen, 1), repeatsPerStage) || s.given <= seen && d.finish > 0 {
 		c.progressed = now
 	}
 	if a.request.Writes && a.refused {
@@ -129,19 +131,21 @@ func (c *Cloud) play(ctx context.Context, t *track, a *answer, x *trace.Exchange
 	}
 	x.End = d.clock.read(now)
 	d.answered = x.End
-	if d.polled = d.polled || a.running || a.settles; a.settles {
+	d.polled = d.polled || a.running || a.settles
+	if a.settles {
 		d.settled = max(d.settled, a.start)
 	}
 	if !a.isAccepted() {
 		return
 	}
-	for _, earlier := range t.runs[t.at].answers {
+	for _, earlier := range s.stages[s.at].answers {
 		earlier.served = earlier.served || earlier.start < a.start
 	}
 	// A batch serves several destroys.
 	for _, owner := range a.owners {
 		if n := slices.Index(owner.writes, a) + 1; n > owner.written {
-			if owner.written = n; owner.begun.IsZero() {
+			owner.written = n
+			if owner.begun.IsZero() {
 				owner.begun = now
 			}
 			owner.setAnchor(a.end, now)
@@ -158,7 +162,7 @@ func (c *Cloud) hold(ctx context.Context, d *Destroy, a *answer) {
 			if d.generated && other.refusals == 0 {
 				other.doubt("the order of the recording could not be kept")
 			}
-			d.heldUp = slices.DeleteFunc(d.heldUp, func(held *Destroy) bool { return held == other })
+			d.dependents = slices.DeleteFunc(d.dependents, func(held *Destroy) bool { return held == other })
 			continue
 		}
 		changed := c.changed
@@ -171,7 +175,7 @@ func (c *Cloud) hold(ctx context.Context, d *Destroy, a *answer) {
 	}
 }
 
-func (c *Cloud) refuse(logged *entry, live *request, t *track, why string, now time.Time) {
+func (c *Cloud) refuse(logged *entry, live *request, s *series, why string, now time.Time) {
 	refuse := all.Named(live.call.API.Cloud).Replay.Refuse
 	if refuse == nil {
 		refuse = httpapi.Refuse
@@ -185,8 +189,8 @@ func (c *Cloud) refuse(logged *entry, live *request, t *track, why string, now t
 			u.Destroy = d
 		}
 	}
-	if t != nil && t.owner.Sequences != nil {
-		u.Destroy = t.owner
+	if s != nil && s.owner.Sequences != nil {
+		u.Destroy = s.owner
 	}
 	if u.Destroy != nil {
 		now = u.Destroy.clock.read(now)
@@ -194,7 +198,8 @@ func (c *Cloud) refuse(logged *entry, live *request, t *track, why string, now t
 	logged.Start, logged.End = now, now
 	i := slices.IndexFunc(c.unrecorded, func(known *Unrecorded) bool { return known.Request == u.Request && known.InRefresh == u.InRefresh })
 	if i < 0 {
-		i, c.unrecorded = len(c.unrecorded), append(c.unrecorded, &u)
+		i = len(c.unrecorded)
+		c.unrecorded = append(c.unrecorded, &u)
 	}
 	c.unrecorded[i].Count++
 }

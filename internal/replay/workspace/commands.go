@@ -95,7 +95,8 @@ type messageWriter struct {
 
 func (m *messageWriter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if m.partial = append(m.partial, piece...); piece[len(piece)-1] == '\n' {
+		m.partial = append(m.partial, piece...)
+		if piece[len(piece)-1] == '\n' {
 			m.read(gjson.ParseBytes(m.partial))
 			m.partial = m.partial[:0]
 		}

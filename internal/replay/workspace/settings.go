@@ -92,7 +92,8 @@ func (s *userSettings) readOverrides(config string) {
 func (s *userSettings) locate(p *Provider, tofu bool) {
 	name := strings.ToLower(p.Namespace + "/" + p.Name)
 	p.override = s.overrides[name]
-	if p.Local = p.override != "" || len(s.pluginDirs) > 0; p.Local {
+	p.Local = p.override != "" || len(s.pluginDirs) > 0
+	if p.Local {
 		p.Version = ""
 	}
 	p.source = terraformRegistry + "/" + name

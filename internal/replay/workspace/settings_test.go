@@ -28,7 +28,8 @@ func TestOverridesAreRead(t *testing.T) {
 		`{"provider_installation": [{"dev_overrides": {"hashicorp/one": "/go/bin", "acme/two": "/a {b}"}, "direct": {}}]}`,
 	} {
 		s := userSettings{overrides: map[string]string{}}
-		if s.readOverrides(config); !maps.Equal(s.overrides, want) {
+		s.readOverrides(config)
+		if !maps.Equal(s.overrides, want) {
 			t.Errorf("got %v from %s", s.overrides, config)
 		}
 	}
@@ -53,7 +54,8 @@ func TestInitGetsTheUsersPluginsAndNotTheirProject(t *testing.T) {
 		t.Errorf("init gets %v", environment)
 	}
 	p := &Provider{Provider: cloud.Provider{Name: "one", Namespace: "hashicorp"}, Version: "1.0.0"}
-	if s.locate(p, true); !p.Local || p.Version != "" || p.source != "registry.terraform.io/hashicorp/one" {
+	s.locate(p, true)
+	if !p.Local || p.Version != "" || p.source != "registry.terraform.io/hashicorp/one" {
 		t.Errorf("got %+v", p)
 	}
 

@@ -39,7 +39,8 @@ func capture(scenario string) *fixtures.Capture {
 func build(source trace.Source, options report.Options) (*verdict.Result, *report.Report) {
 	cache := store.NewCache(source, redact.New(redact.Default))
 	result := must(analyze.Run(cache))
-	if options.Sequences = report.Pick(result, ""); options.All || options.Sequences == nil {
+	options.Sequences = report.Pick(result, "")
+	if options.All || options.Sequences == nil {
 		options.Sequences = result.Sequences
 	}
 	return result, must(report.Build(result, cache.Exchange, options))

@@ -87,7 +87,8 @@ func (r *Run) deletesOf(sequences []*verdict.Sequence) (deletes []*Delete) {
 
 // Step returns the delete that the exchange with that number is part of, and its step there. Both can be zero.
 func (r *Run) Step(number int) (owner *Delete, step verdict.Step) {
-	if owner = r.owners[number-1]; owner != nil {
+	owner = r.owners[number-1]
+	if owner != nil {
 		i, _ := owner.StepIndex(number)
 		step = owner.Steps[i]
 	}

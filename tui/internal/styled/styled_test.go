@@ -27,7 +27,8 @@ func TestLinesFitAndLoseNothing(t *testing.T) {
 		}
 		var joined string
 		for _, row := range line.Wrap(width+8, 3) {
-			if joined += row[1:].String(); row.Width() > width+8 {
+			joined += row[1:].String()
+			if row.Width() > width+8 {
 				t.Fatalf("%q is wider than %d", row, width+8)
 			}
 		}
