@@ -148,7 +148,8 @@ func (s *story) addEvents(e trace.TerraformEvent) {
 		start := e
 		start.Kind, start.Reason, start.Error, start.Seconds = trace.DestroyStarted, "", "", 0
 		s.run.Terraform = append(s.run.Terraform, start)
-		if e.Kind = end; !e.Time.IsZero() {
+		e.Kind = end
+		if !e.Time.IsZero() {
 			e.Time = e.Time.Add(time.Duration(e.Seconds * float64(time.Second)))
 		}
 	}
@@ -168,8 +169,8 @@ func parseEvent(line string) (e trace.TerraformEvent) {
 			e.FullID = value
 		case "unit":
 			e.Unit = value
-		case "deposed", "replaced":
-			e.Deposed, e.Replaced = name == "deposed", name == "replaced"
+		case "deposed", "replaced", "removed":
+			e.Deposed, e.Replaced, e.Removed = name == "deposed", name == "replaced", name == "removed"
 		case "-":
 			fields = fields[1:]
 		default:
@@ -230,7 +231,8 @@ func parseExchange(line string) *trace.Exchange {
 	}
 
 	status, body, _ := strings.Cut(response, " ")
-	if x.Response.Status, _ = strconv.Atoi(status); x.Response.Status == 0 {
+	x.Response.Status, _ = strconv.Atoi(status)
+	if x.Response.Status == 0 {
 		x.Failure = trace.Failure(status)
 	}
 	if id, tagged := strings.CutPrefix(body, "request="); tagged {
@@ -253,7 +255,11 @@ func parseExchange(line string) *trace.Exchange {
 	if code, isError := strings.CutPrefix(word, "!"); isError {
 		body = fmt.Sprintf(errorForm, code, rest)
 	}
-	if x.Response.Body = trace.NewBody(body); body == "cut" {
+	if strings.HasPrefix(body, "<html") {
+		x.Response.Header = trace.Header{{Name: "Content-Type", Value: "text/html"}}
+	}
+	x.Response.Body = trace.NewBody(body)
+	if body == "cut" {
 		x.Response.Body = trace.Body{Text: `{"id":`, Size: 9000, Loss: trace.Cut}
 	}
 	return x

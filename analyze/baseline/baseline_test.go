@@ -32,7 +32,8 @@ func run(destroys ...string) *verdict.Result {
 		if unit, rest, found := strings.Cut(name, "/"); found {
 			s.Client.Unit, name = unit, rest
 		}
-		if s.Target.Kind, _, _ = strings.Cut(name, "."); s.Target.Kind != name {
+		s.Target.Kind, _, _ = strings.Cut(name, ".")
+		if s.Target.Kind != name {
 			s.Address = name
 		}
 		for _, word := range words[1:] {
@@ -40,7 +41,8 @@ func run(destroys ...string) *verdict.Result {
 			switch {
 			case isFinding:
 				f := verdict.Finding{Rule: rule, Severity: map[string]verdict.Severity{"info": verdict.Info, "warning": verdict.Warning, "error": verdict.Error}[severity]}
-				if s.Findings = append(s.Findings, f); f.Severity == verdict.Error {
+				s.Findings = append(s.Findings, f)
+				if f.Severity == verdict.Error {
 					s.Outcome = verdict.Failed
 				}
 			case word == "no-traffic":

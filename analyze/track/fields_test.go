@@ -48,7 +48,8 @@ func TestEventsThatDifferInAnyFieldAreKeptApart(t *testing.T) {
 		if other := seen[kept]; other != "" {
 			t.Errorf("%s and %s give one event; list the field in fields.go", path, other)
 		}
-		if seen[kept] = path; table.event(&e) != kept {
+		seen[kept] = path
+		if table.event(&e) != kept {
 			t.Errorf("%s: an equal event is kept twice", path)
 		}
 		if !reflect.DeepEqual(kept.Resource, e.Resource) || !reflect.DeepEqual(kept.Problem, e.Problem) {

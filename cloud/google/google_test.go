@@ -76,7 +76,12 @@ GET storage/storage/v1/b/a -> 200 {"kind":"storage#bucket","name":"a"}`), "\n")
 
 func TestDamagedCallsNeverPanic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for line := range strings.Lines(shorthand.Replace(string(must(os.ReadFile("testdata/stories.txt"))))) {
+	stories, err := os.ReadFile("../../analyze/testdata/tracking/google.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(shorthand.Replace(string(stories))) {
+		line = strings.TrimPrefix(strings.TrimLeft(line, "0123456789 "), "probe ")
 		for range 20 {
 			from := random.IntN(len(line))
 			damaged := line[:from] + line[min(from+random.IntN(30), len(line)):]
