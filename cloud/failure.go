@@ -35,3 +35,9 @@ type Failure struct {
 	// Unreadable is set when the client failed on an answer that it could not decode. The event has NoAnswer.
 	Unreadable bool
 }
+
+// RefusedByClient makes it a delete that the provider refused by itself.
+func (f *Failure) RefusedByClient(why *Problem) {
+	f.Intent, f.Unsent = Delete, true
+	f.Events[0] = Event{Action: Delete, Answer: Refused, Resource: f.Events[0].Resource, Problem: why}
+}

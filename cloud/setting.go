@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,7 +64,7 @@ func (s *Setting) action(address string) advice.Action {
 		code = `provider "` + provider + "\" {\n  " + strings.ReplaceAll(code, "\n", "\n  ") + "\n}"
 		address = "the provider"
 	case address == "":
-		address = "the " + s.Type
+		address = "the " + cmp.Or(s.Type, "resource")
 	}
 	return advice.Action{Kind: advice.Edit, Text: "Set this on " + address + ", so that " + s.Effect + ".", Code: code, Destroys: s.Destroys}
 }

@@ -18,7 +18,7 @@ func TestHost(t *testing.T) {
 			a.api.adu.microsoft.com a.api.wus2.digitaltwins.azure.net a.azureiotcentral.com a.purview.azure.com a.search.windows.net
 			a.dev.azuresynapse.net a.services.ai.azure.com`},
 		{"azure", cloud.SignInHost, "login.microsoftonline.com login.partner.microsoftonline.cn"},
-		{"azure", cloud.ClusterHost, "a-1b2c.hcp.westeurope.azmk8s.io"},
+		{"azure", cloud.ClusterHost, "a-1b2c.hcp.westeurope.azmk8s.io a-1b2c.hcp.chinaeast2.cx.prod.service.azk8s.cn"},
 		{"azure", cloud.OtherHost, "notmanagement.azure.com db.database.windows.net site.z6.web.core.windows.net site.z6.web.storage.azure.net"},
 		{"aws", cloud.APIHost, `iam.amazonaws.com ec2.us-east-1.amazonaws.com eks.eu-west-1.amazonaws.com rds.us-gov-west-1.amazonaws.com
 			api.ecr.us-east-1.amazonaws.com 123456789012.ddb.us-east-1.amazonaws.com 123456789012.s3-control.us-east-1.amazonaws.com

@@ -266,12 +266,21 @@ func TestAdviceForIBMAndOtherAPIs(t *testing.T) {
 		{cloud.Case{Problem: full, Target: subject("DELETE " + groups + "g1 -> 204")}, "--type all -g GROUP_NAME"},
 		{cloud.Case{Problem: full, Target: subject("DELETE https://eu-de.iaas.cloud.ibm.com/v1/subnets/s1 -> 204")}, "ibmcloud is subnet-reserved-ips s1"},
 		{cloud.Case{Problem: full, Target: subject("DELETE https://eu-de.iaas.cloud.ibm.com/v1/subnets/--all -> 204")}, "subnet-reserved-ips ID"},
-		{cloud.Case{Problem: protected, Terraform: true}, "delete_protection = false"},
+		{cloud.Case{Problem: protected, Terraform: true}, "Set this on the resource, so that the provider agrees to delete it.\n    delete_protection = false"},
 		{cloud.Case{Problem: protected, Terraform: true, Deposed: true}, ""},
 	} {
 		got := advice.Text(all.Named(c.c.Target.API.Cloud).Advise(&c.c))
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+func TestARMReferencesKeepTheirKeysBeyondASCII(t *testing.T) {
+	const table = group + "-Übung/providers/Microsoft.Network/routeTables/t"
+	deleted := translate(t, "DELETE https://management.azure.com"+table+" -> 200").Events[0].Resource
+	user := all.Translate(exchange("GET " + arm + vault + ` -> 200 {"properties":{"routeTable":{"id":"` + table + `"}}}`)).Events[0].Resource
+	if !slices.Contains(user.Uses, deleted.Key) {
+		t.Errorf("%q lacks %q", user.Uses, deleted.Key)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/lazy"
-	"github.com/deletetrace/deletetrace/trace"
 )
 
 // someone stands for a principal that a text does not show.
@@ -25,7 +24,7 @@ func access(principal, scope string) string {
 // grants returns what an assignment or a policy at a scope lets a principal do.
 func grants(principal string, scope id) []string {
 	keys := []string{access(principal, scope.key)}
-	if scope.is("vaults") || scope.is("storageAccounts") || scope.is("configurationStores") {
+	if scope.is("vaults", "storageAccounts", "configurationStores") {
 		keys = append(keys, access(principal, scope.name())) // their data planes know them by name
 	}
 	return keys
@@ -40,7 +39,7 @@ func addGrants(r *cloud.Resource, target id, properties gjson.Result) {
 	if !errtext.IsUUID(principal) {
 		principal = someone
 	}
-	r.Enables = grants(principal, parseID(r.Parent))
+	r.Enables = grants(principal, target.parent())
 }
 
 // accessPolicy is a vault's policy for one principal, under the id that azurerm makes up for it.
@@ -52,15 +51,16 @@ func accessPolicy(vault id, principal string) cloud.Resource {
 }
 
 // removedPolicies reads the PUT that takes access policies off a vault as their deletes.
-func removedPolicies(x *trace.Exchange, e cloud.Event, target id) (events []cloud.Event) {
-	if x.Request.Method != http.MethodPut || !strings.HasSuffix(target.key, "/accesspolicies/remove") {
+func removedPolicies(x *httpapi.Exchange, put *cloud.Event, target id) (events []cloud.Event) {
+	if x.Method != http.MethodPut || !strings.HasSuffix(target.key, "/accesspolicies/remove") {
 		return nil
 	}
-	vault := parseID(target.path[:len(target.parentKey())])
-	if e.Action = cloud.Delete; e.Answer == cloud.OK {
+	e, vault := *put, target.parent()
+	e.Action = cloud.Delete
+	if e.Answer == cloud.OK {
 		e.Progress = cloud.Succeeded
 	}
-	for _, principal := range httpapi.Parse(x.Request.Body).Properties.Get("accessPolicies.#.objectId").Array() {
+	for _, principal := range httpapi.JSON(x.Request.Body).Get("properties.accessPolicies.#.objectId").Array() {
 		if errtext.IsUUID(principal.Str) {
 			e.Resource = accessPolicy(vault, principal.Str)
 			events = append(events, e)

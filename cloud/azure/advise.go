@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
@@ -116,7 +117,9 @@ func Advise(c *cloud.Case) []advice.Action {
 // usableID reports whether a name is a whole id, with its subscription, that a command can take.
 func usableID(name string) (id, bool) {
 	parsed := parseID(name)
-	return parsed, subscriptionOf(parsed) != "" && subscriptionOf(parsed) != "/subscriptions/"+trace.UnknownID && parsed.trailing == "" && !anyof.Contains(name, trace.Mask, "...", "<", "|", "*", "/-", "/@", "/.", "?", "#", "%")
+	subscription := subscriptionOf(parsed)
+	isWhole := subscription != "" && subscription != "/subscriptions/"+trace.UnknownID && parsed.trailing == ""
+	return parsed, isWhole && utf8.ValidString(name) && !anyof.Contains(name, trace.Mask, "...", "<", "|", "*", "/-", "/@", "/.", "?", "#", "%")
 }
 
 func az(command string, arguments ...string) string {
@@ -165,7 +168,7 @@ func inspections(c *cloud.Case, target id) []advice.Action {
 	}
 	for _, blocker := range cmp.Or(c.Problem, &cloud.Problem{}).Blockers {
 		if link, ok := usableID(blocker.Name); ok && isLink(link) {
-			return inspect("See which service has the link. If that is gone, only Azure support can remove the link:", az("resource show --ids", link.path[:len(link.parentKey())],
+			return inspect("See which service has the link. If that is gone, only Azure support can remove the link:", az("resource show --ids", link.parent().path,
 				"--query", "properties.[serviceAssociationLinks, resourceNavigationLinks][].properties"))
 		}
 	}
@@ -197,8 +200,8 @@ func fixes(c *cloud.Case, target id) (actions []advice.Action) {
 		}
 		if action, ok := fixOf(c, b, named, target); ok && !slices.Contains(actions, action) {
 			actions = append(actions, action)
-		} else if !ok && target.contains(named.key) && len(target.ends) > 1 && b.Owner == "" && !isPart(named) {
-			contents, names = append(contents, named.path), append(names, named.resource().Short)
+		} else if !ok && isWithin(named.key, target.key) && len(target.ends) > 1 && b.Owner == "" && !isPart(named) {
+			contents, names = append(contents, named.path), append(names, named.short())
 		}
 	}
 	if contents != nil {
@@ -216,9 +219,9 @@ func fixOf(c *cloud.Case, b *cloud.Subject, named, target id) (advice.Action, bo
 	}
 	whole := named
 	if isPart(named) {
-		whole = parseID(named.path[:len(named.parentKey())])
+		whole = named.parent()
 	}
-	short, inNetwork := whole.resource().Short, target.is("subnets") || target.is("virtualNetworks")
+	short, inNetwork := whole.short(), target.is("subnets", "virtualNetworks")
 	for _, d := range detachments {
 		if target.is(d.held) && whole.is(d.blocker) {
 			return fix(false, "Take it off "+short+", which then goes without:", az(d.command+" --ids", whole.path, "--remove", d.field))
@@ -227,7 +230,7 @@ func fixOf(c *cloud.Case, b *cloud.Subject, named, target id) (advice.Action, bo
 	switch {
 	case target.is("publicIPAddresses") && whole.is("networkInterfaces"):
 		for _, mention := range c.Problem.Blockers {
-			if part, ok := usableID(mention.Name); ok && isPart(part) && whole.contains(part.key) {
+			if part, ok := usableID(mention.Name); ok && isPart(part) && isWithin(part.key, whole.key) {
 				return fix(false, "Take it off "+short+":", az("network nic ip-config update", append(flagsOf(part, "--nic-name", "--name"), "--remove", "publicIPAddress")...))
 			}
 		}
@@ -238,11 +241,11 @@ func fixOf(c *cloud.Case, b *cloud.Subject, named, target id) (advice.Action, bo
 		return fix(false, "Disconnect "+short+" from the network:", az("webapp vnet-integration remove", flagsOf(whole, "--name")...))
 	case whole.is("networkInterfaces"):
 		if endpoint, ok := usableID(cmp.Or(b.Detail("endpoint"), interfaceOwner(whole))); ok && endpoint.is("privateEndpoints") {
-			return fix(true, "Delete "+endpoint.resource().Short+", whose interface that is:", az("network private-endpoint delete --ids", endpoint.path))
+			return fix(true, "Delete "+endpoint.short()+", whose interface that is:", az("network private-endpoint delete --ids", endpoint.path))
 		}
 		remove := az("network nic delete --ids", whole.path)
 		if machine, ok := usableID(b.Detail("machine")); ok {
-			return fix(true, "Unless it can move to another subnet, delete "+machine.resource().Short+" and its interface:", az("vm delete --yes --ids", machine.path), remove)
+			return fix(true, "Unless it can move to another subnet, delete "+machine.short()+" and its interface:", az("vm delete --yes --ids", machine.path), remove)
 		} else if b.Detail("read") == "" {
 			return fix(true, "Delete "+short+". Azure refuses that while a machine has it:", remove)
 		}

@@ -14,59 +14,81 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-func armCall(x *trace.Exchange, target id, query, version string) cloud.Call {
-	document := httpapi.Parse(x.Response.Body)
-	call := cloud.Call{
-		API:       cloud.API{Cloud: Name, Contract: &ARM, Service: target.namespace, Version: version},
-		Operation: x.Request.Method,
-		Target:    httpapi.Tail(target.path),
-		RequestID: httpapi.RequestID(&x.Response),
+// Translate is Cloud.Translate.
+func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+	plane := planeOfCall(raw)
+	if plane == NoPlane {
+		return cloud.Call{}, false
 	}
-	if x.Request.Method == http.MethodPost {
-		call.Events = actionEvents(x, &document, target)
-		return call
+	x := httpapi.Read(raw)
+	version := httpapi.Parameter(x.Query, "api-version")
+	if plane != ResourceManager {
+		return dataPlaneCall(&x, version), true
 	}
-	e := httpapi.Event(x, &document, target.resource())
-	explainAnswer(&e, &document, target)
-	if call.Events = removedPolicies(x, e, target); call.Events != nil {
-		return call
+	target := parseKeyedID(x.Path, x.LowerPath)
+	api := target.api()
+	api.Version = version
+	if x.Method == http.MethodGet && x.Response.Status == http.StatusOK {
+		api.Region = x.Document.Location
 	}
-	addGrants(&e.Resource, target, document.Properties)
-	readOperationStatus(&e, document.Status)
-	switch {
-	case e.Action == cloud.Read && document.Items.Exists():
-		call.Events = listEvents(e, &document, target, query, x.Probe)
-		return call
-	case e.Action == cloud.Read && e.State != cloud.Unknown && e.Answer == cloud.OK:
-		readProperties(&e, document.Properties, target)
-		addHolds(&e.Resource, document.Properties, x.Probe)
-		call.API.Region = document.Root.Get("location").Str
-	case e.Action == cloud.Create && e.Answer == cloud.OK:
-		e.Resource.Uses = references(document.Properties, target, nil, 0)
-	}
-	call.Events = append([]cloud.Event{e}, linkEvents(target, document.Properties)...)
-	if target.is("privateEndpoints") || target.is("privateLinkServices") {
-		call.Events = append(call.Events, ownInterfaces(document.Properties, target)...)
-	}
-	if e.Action == cloud.Create && deploys(target) {
-		call.Events = append(call.Events, cloud.Event{Action: cloud.Deploy, Answer: e.Answer})
-	}
-	return call
+	return x.Call(api, target.short(), armEvents(&x, target)), true
 }
 
-func explainAnswer(e *cloud.Event, document *httpapi.Document, target id) {
-	if e.Problem != nil {
-		explain(e, httpapi.Reasons(document.Root), target, "")
+// planeOfCall also knows ARM under a host of the user's choosing, as in Azure Stack.
+func planeOfCall(x *trace.Exchange) Plane {
+	host, path, query := trace.SplitURL(x.Request.URL)
+	if plane := PlaneOf(host); plane != NoPlane {
+		return plane
 	}
+	first, _, _ := strings.Cut(strings.TrimLeft(path, "/"), "/")
+	if strings.EqualFold(first, "subscriptions") && httpapi.Parameter(query, "api-version") != "" || x.Response.Header.Get("x-ms-routing-request-id") != "" {
+		return ResourceManager
+	}
+	return NoPlane
+}
+
+func armEvents(x *httpapi.Exchange, target id) []cloud.Event {
+	if x.Method == http.MethodPost {
+		return actionEvents(x, target)
+	}
+	events := []cloud.Event{armEvent(x, target)}
+	e, properties := &events[0], x.Document.Properties
+	if removed := removedPolicies(x, e, target); removed != nil {
+		return removed
+	}
+	addGrants(&e.Resource, target, properties)
+	readOperationStatus(e, x.Document.Status)
+	switch {
+	case e.Action == cloud.Read && x.Document.Items.Exists():
+		return listEvents(x, e, target)
+	case e.Action == cloud.Read && e.State != cloud.Unknown && e.Answer == cloud.OK:
+		readProperties(e, properties, target)
+		addHolds(&e.Resource, properties, x.Probe)
+	case e.Action == cloud.Create && e.Answer == cloud.OK:
+		e.Resource.Uses = references(properties, target.key, nil, 0)
+	}
+	switch {
+	case target.is("subnets"):
+		return append(events, linkEvents(properties, target)...)
+	case target.is("privateEndpoints", "privateLinkServices"):
+		return append(events, ownInterfaces(properties, target)...)
+	case e.Action == cloud.Create && target.is("deployments", "deploymentStacks", "blueprintAssignments", "remediations"):
+		return append(events, cloud.Event{Action: cloud.Deploy, Answer: e.Answer})
+	}
+	return events
+}
+
+func armEvent(x *httpapi.Exchange, target id) cloud.Event {
+	e := x.Event(target.resource())
+	if e.Problem != nil {
+		explain(&e, httpapi.Reasons(x.Document.Root), target, "")
+	}
+	return e
 }
 
 // readOperationStatus holds an operation to the only words that end one. Clients also take "Completed".
 func readOperationStatus(e *cloud.Event, status string) {
-	if e.Action != cloud.Read || e.Answer != cloud.OK {
-		return
-	}
-	switch strings.ToLower(status) {
-	case "success", "successful", "complete", "done", "finished", "deleted":
+	if e.Action == cloud.Read && e.Answer == cloud.OK && isOneOf(status, "Success", "Successful", "Complete", "Done", "Finished", "Deleted") {
 		e.Progress = cloud.Running
 		e.Anomaly |= cloud.NonTerminalEnd
 	}
@@ -82,24 +104,18 @@ func ownInterfaces(properties gjson.Result, owner id) (events []cloud.Event) {
 	return events
 }
 
-func deploys(target id) bool {
-	return target.is("deployments") || target.is("deploymentStacks") || target.is("blueprintAssignments") || target.is("remediations")
-}
-
 // actionEvents reads a POST, whose last word says what it does to the resource before it.
-func actionEvents(x *trace.Exchange, document *httpapi.Document, target id) []cloud.Event {
+func actionEvents(x *httpapi.Exchange, target id) []cloud.Event {
 	action, owner := target.trailing, target.owner()
 	isRead := anyof.HasPrefix(action, "list", "get", "check", "validate", "whatif", "export")
 	if isRead && httpapi.Answer(&x.Response) != cloud.Refused {
 		return nil
 	}
 	if action == "purge" && strings.Contains(owner.key, "/deleted") || action == "cancel" && len(owner.ends) == 1 { // the latter ends a subscription
-		asDelete := *x
-		asDelete.Request.Method = http.MethodDelete
-		x = &asDelete
+		x.Method = http.MethodDelete
 	}
-	e := httpapi.Event(x, document, owner.resource())
-	if explainAnswer(&e, document, owner); isRead {
+	e := armEvent(x, owner)
+	if isRead {
 		e.Action = cloud.Read
 	}
 	if action == "moveresources" || strings.Contains(action, "restore") || action == "undelete" || action == "recover" {
@@ -112,7 +128,7 @@ func actionEvents(x *trace.Exchange, document *httpapi.Document, target id) []cl
 // Succeeded, and show a delete's progress in a field of their own.
 func readProperties(e *cloud.Event, properties gjson.Result, target id) {
 	provisioning := ""
-	properties.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range properties.ForEach {
 		switch key.Str {
 		case "provisioningState", "ProvisioningState":
 			provisioning = value.Str
@@ -126,9 +142,8 @@ func readProperties(e *cloud.Event, properties gjson.Result, target id) {
 				e.State, e.Word = cloud.SoftDeleted, "deleted"
 			}
 		}
-		return true
-	})
-	e.Resource.Uses = references(properties, target, nil, 0)
+	}
+	e.Resource.Uses = references(properties, target.key, nil, 0)
 	if strings.EqualFold(provisioning, "Deleted") {
 		e.Anomaly |= cloud.NonTerminalEnd
 	}
@@ -136,10 +151,10 @@ func readProperties(e *cloud.Event, properties gjson.Result, target id) {
 		return
 	}
 	e.Word = cmp.Or(e.Word, provisioning)
-	switch strings.ToLower(provisioning) {
-	case "failed":
+	switch {
+	case isOneOf(provisioning, "Failed"):
 		e.State, e.Problem = cloud.DeleteFailed, stateReason(properties, target)
-	case "accepted", "updating", "inprogress":
+	case isOneOf(provisioning, "Accepted", "Updating", "InProgress"):
 		e.State = cloud.Deleting
 	}
 }
@@ -158,22 +173,21 @@ func stateReason(properties gjson.Result, target id) *cloud.Problem {
 
 // references returns the keys of the other resources whose ids stand in fields called id, or so ending.
 // It keeps out of free-form maps, whose values redaction masks.
-func references(value gjson.Result, self id, keys []string, depth int) []string {
+func references(value gjson.Result, self string, keys []string, depth int) []string {
 	const start, deepest = "/subscriptions/", 8
 	if depth > deepest || !strings.Contains(value.Raw, start) {
 		return keys
 	}
-	value.ForEach(func(name, field gjson.Result) bool {
+	for name, field := range value.ForEach {
 		switch {
 		case field.Type == gjson.JSON && !isFreeForm(name.Str):
 			keys = references(field, self, keys, depth+1)
 		case strings.HasPrefix(field.Str, start) && (name.Str == "id" || strings.HasSuffix(name.Str, "Id")):
-			if key := strings.ToLower(field.Str); !self.contains(key) {
+			if key := keyOf(field.Str); !isWithin(key, self) {
 				keys = append(keys, key)
 			}
 		}
-		return true
-	})
+	}
 	return keys
 }
 
@@ -181,32 +195,48 @@ func isFreeForm(name string) bool {
 	return slices.Contains([]string{"tags", "parameters", "outputs", "settings", "metadata", "definition", "template", "variables"}, name)
 }
 
-func listEvents(read cloud.Event, document *httpapi.Document, target id, query string, byProbe bool) []cloud.Event {
-	listing := &cloud.Listing{Collection: target.key, Complete: !document.More && httpapi.Selector(query) == ""}
-	listing.Continues = anyof.Contains(strings.ToLower(query), "skiptoken=", "skip=", "continuationtoken=")
+func listEvents(x *httpapi.Exchange, read *cloud.Event, target id) []cloud.Event {
+	listing := &cloud.Listing{Collection: target.key, Complete: !x.Document.More && httpapi.Selector(x.Query) == ""}
+	listing.Continues = anyof.Contains(strings.ToLower(x.Query), "skiptoken=", "skip=", "continuationtoken=")
 	events := []cloud.Event{{Action: cloud.List, Answer: read.Answer, Progress: read.Progress, Anomaly: read.Anomaly, Polls: read.Polls, Listing: listing}}
-	document.Items.ForEach(func(_, item gjson.Result) bool {
-		path := item.Get("id").Str
-		if !strings.HasPrefix(path, "/") {
-			listing.Complete = false
-			return true
-		}
-		member := parseID(httpapi.CleanPath(path))
-		e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: member.resource()}
-		e.Word = item.Get("provisioningState").Str
-		e.State = httpapi.StateOf(e.Word)
-		readProperties(&e, item.Get("properties"), member)
-		addGrants(&e.Resource, member, item.Get("properties"))
-		addHolds(&e.Resource, item.Get("properties"), byProbe)
-		if owner := item.Get("managedBy").Str; strings.HasPrefix(owner, "/") {
-			e.Resource.Owner = strings.ToLower(owner)
-		}
+	for _, item := range x.Document.Items.ForEach {
+		e, ok := listedEvent(item, x.Probe)
 		// Some services list members under ids that are spelled unlike their URLs. Absence then proves nothing.
-		if e.Resource.Collections[0] != target.key && target.trailing != "resources" {
+		if !ok || e.Resource.Collections[0] != target.key && target.trailing != "resources" {
 			listing.Complete = false
 		}
-		events = append(events, e)
-		return true
-	})
+		if ok {
+			events = append(events, e)
+		}
+	}
 	return events
+}
+
+func listedEvent(item gjson.Result, byProbe bool) (cloud.Event, bool) {
+	var path, word, owner string
+	var properties gjson.Result
+	for key, value := range item.ForEach {
+		switch key.Str {
+		case "id":
+			path = value.Str
+		case "provisioningState":
+			word = value.Str
+		case "managedBy":
+			owner = value.Str
+		case "properties":
+			properties = value
+		}
+	}
+	if !strings.HasPrefix(path, "/") {
+		return cloud.Event{}, false
+	}
+	member := parseID(httpapi.CleanPath(path))
+	e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, State: httpapi.StateOf(word), Word: word, Resource: member.resource()}
+	readProperties(&e, properties, member)
+	addGrants(&e.Resource, member, properties)
+	addHolds(&e.Resource, properties, byProbe)
+	if strings.HasPrefix(owner, "/") {
+		e.Resource.Owner = keyOf(owner)
+	}
+	return e, true
 }

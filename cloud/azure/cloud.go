@@ -1,3 +1,4 @@
+// Package azure is the dialect of Azure Resource Manager, the Azure data planes and Microsoft Graph.
 package azure
 
 import (

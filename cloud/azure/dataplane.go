@@ -15,9 +15,8 @@ import (
 
 const graphService = "Microsoft Graph"
 
-// dataPlaneResource names what a URL of Key Vault, Storage, Graph or the like addresses.
+// dataPlaneResource names what a clean path addresses in Key Vault, Storage, Graph or the like.
 func dataPlaneResource(host, urlPath, selector string) (cloud.API, cloud.Resource) {
-	urlPath = httpapi.CleanPath(urlPath)
 	api := cloud.API{Cloud: Name, Contract: &dataPlane}
 	_, api.Service, _ = strings.Cut(host, ".")
 	resource := httpapi.Resource(host, host, urlPath, selector)
@@ -40,42 +39,33 @@ func dataPlaneResource(host, urlPath, selector string) (cloud.API, cloud.Resourc
 }
 
 // dataPlaneCall reads those as plain REST. ARM's contract does not bind them.
-func dataPlaneCall(x *trace.Exchange, version string) cloud.Call {
-	host, urlPath, query := trace.SplitURL(x.Request.URL)
-	storage, selector := StorageService(host) != "", httpapi.Selector(query)
-	if storage && x.Request.Method != http.MethodPut && selector == "?comp=metadata" {
+func dataPlaneCall(x *httpapi.Exchange, version string) cloud.Call {
+	storage, selector := StorageService(x.Host) != "", httpapi.Selector(x.Query)
+	if storage && x.Method != http.MethodPut && selector == "?comp=metadata" {
 		selector = "" // the only way to read a queue
 	}
-	api, resource := dataPlaneResource(host, urlPath, selector)
+	api, resource := dataPlaneResource(x.Host, x.Path, selector)
 	api.Version = cmp.Or(api.Version, version)
-
-	var document httpapi.Document
-	if !storage || x.Response.Status >= http.StatusBadRequest {
-		document = httpapi.Parse(x.Response.Body)
+	if storage && x.Response.Status < http.StatusBadRequest {
+		x.Document = httpapi.Document{} // the body is the user's own data
 	}
-	e := httpapi.Event(x, &document, resource)
+	e := x.Event(resource)
 	if storage && e.Action == cloud.Read && x.Response.Status == http.StatusOK {
-		e.State = cloud.Live // the body is the user's own data, and may be empty
+		e.State = cloud.Live
 	}
 	if e.Problem != nil {
 		if storage {
 			readStorageError(e.Problem, &x.Response)
 		}
-		explain(&e, nil, id{}, host)
+		explain(&e, nil, id{}, x.Host)
 	}
 	e.Anomaly &^= cloud.EmptyBody
 
 	events := httpapi.Touches(e)
-	if action := path.Base(urlPath); x.Request.Method == http.MethodPost && (action == "recover" || action == "restore") {
+	if action := path.Base(x.Path); x.Method == http.MethodPost && (action == "recover" || action == "restore") {
 		events = append(events, cloud.Event{Action: cloud.Deploy, Answer: e.Answer})
 	}
-	return cloud.Call{
-		API:       api,
-		Operation: x.Request.Method,
-		Target:    resource.Short,
-		RequestID: httpapi.RequestID(&x.Response),
-		Events:    events,
-	}
+	return x.Call(api, resource.Short, events)
 }
 
 // readStorageError adds what Storage's XML says to the code in its header.

@@ -53,8 +53,7 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	e := &failure.Events[0]
 	switch {
 	case strings.Contains(t.Flat, "Resource Group still contains Resources"):
-		failure.Intent, failure.Unsent = cloud.Delete, true
-		e.Action, e.Answer, e.Problem = cloud.Delete, cloud.Refused, leftovers(t.Flat)
+		failure.RefusedByClient(leftovers(t.Flat))
 	case e.Answer == cloud.NotFound && isOperationURL(t.URL): // that says nothing of the resource
 		e.Action, e.State = cloud.Poll, cloud.Unknown
 	case e.Problem != nil && !failure.Unsent:
@@ -181,7 +180,7 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 	if parts.group == "" {
 		return api, r, id{}
 	}
-	r.Parent = strings.ToLower(group)
+	r.Parent = keyOf(group)
 	if r.Key != "" {
 		r.Key = r.Parent + "/" + r.Key
 	}
@@ -198,7 +197,7 @@ func pathEndingIn(message, noun, name string) string {
 	for _, path := range mentioned().FindAllString(message, maxMentions) {
 		named := parseID(httpapi.CleanPath(strings.TrimRight(path, ".:")))
 		for _, key := range named.lineage() {
-			if path[0] == '/' && strings.HasSuffix(key, "/"+strings.ToLower(name)) && strings.Contains(httpapi.Tail(key), stem) {
+			if path[0] == '/' && strings.HasSuffix(key, "/"+keyOf(name)) && strings.Contains(httpapi.Tail(key), stem) {
 				return named.path[:len(key)]
 			}
 		}

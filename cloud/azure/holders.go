@@ -1,8 +1,6 @@
 package azure
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -22,7 +20,7 @@ var linkHolders = []struct{ kind, path string }{
 // addHolds notes what advice needs of a resource that was read. Only a probe's read comes late enough to be sure
 // that a link still stands.
 func addHolds(r *cloud.Resource, properties gjson.Result, byProbe bool) {
-	if strings.EqualFold(r.Kind, "Microsoft.Network/networkInterfaces") {
+	if isOneOf(r.Kind, "Microsoft.Network/networkInterfaces") {
 		r.Details = []cloud.Detail{
 			{Name: "read", Value: "true"},
 			{Name: "machine", Value: properties.Get("virtualMachine.id").Str},
@@ -30,13 +28,13 @@ func addHolds(r *cloud.Resource, properties gjson.Result, byProbe bool) {
 		}
 	}
 	for _, holder := range linkHolders {
-		if byProbe && strings.EqualFold(r.Kind, holder.kind) && isARMPath(properties.Get(holder.path).Str) {
-			r.Holds = []string{strings.ToLower(properties.Get(holder.path).Str)}
+		if byProbe && isOneOf(r.Kind, holder.kind) && isARMPath(properties.Get(holder.path).Str) {
+			r.Holds = []string{keyOf(properties.Get(holder.path).Str)}
 		}
 	}
 }
 
-func isLink(i id) bool { return i.is("serviceAssociationLinks") || i.is("resourceNavigationLinks") }
+func isLink(i id) bool { return i.is("serviceAssociationLinks", "resourceNavigationLinks") }
 
 // linkedServices returns the resources for which services keep links in a subnet.
 func linkedServices(subnet gjson.Result) (services []id) {
@@ -51,10 +49,7 @@ func linkedServices(subnet gjson.Result) (services []id) {
 }
 
 // linkEvents names those services. A link can outlive its service, so it shows nothing of that one's state.
-func linkEvents(subnet id, properties gjson.Result) (events []cloud.Event) {
-	if !subnet.is("subnets") {
-		return nil
-	}
+func linkEvents(properties gjson.Result, subnet id) (events []cloud.Event) {
 	for _, service := range linkedServices(properties) {
 		e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: service.resource()}
 		e.Resource.Uses = []string{subnet.key}

@@ -11,7 +11,7 @@ var hosts = cloud.Hosts{
 		"azure.com", "azure.net", "windows.net", "usgovcloudapi.net", "chinacloudapi.cn", "azure.us", "azure.cn",
 		"microsoftonline.com", "microsoftonline.us", "microsoftonline.cn", "login.microsoft.com", "graph.microsoft.com",
 		"graph.microsoft.us", "dod-graph.microsoft.us", "api.adu.microsoft.com", "purview-service.microsoft.com",
-		"azconfig.io", "azuresynapse.net", "azureiotcentral.com", "azmk8s.io", "azuredatabricks.net", "azure-devices.net",
+		"azconfig.io", "azuresynapse.net", "azureiotcentral.com", "azmk8s.io", "azk8s.cn", "azuredatabricks.net", "azure-devices.net",
 	},
 	Kind: func(host string) cloud.HostKind {
 		switch {
@@ -62,7 +62,8 @@ var (
 
 // PlaneOf returns the plane that a host serves. It may have a port.
 func PlaneOf(host string) Plane {
-	switch host = cloud.HostName(host); {
+	host = cloud.HostName(host)
+	switch {
 	case cloud.Under(host, managerDomains...):
 		return ResourceManager
 	case cloud.Under(host, graphDomains...):

@@ -3,7 +3,6 @@ package azure
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
@@ -16,42 +15,59 @@ type id struct {
 	// trailing names an action or a collection, in lower case.
 	trailing string
 	// ends holds, for each pair, the length of the key up to and including it.
-	ends      []int
-	namespace string
-	// types are the pairs' types since the last namespace.
-	types []string
+	ends []int
+	// kind is the last namespace and the types of the pairs after it, such as "Microsoft.Network/virtualNetworks/subnets".
+	kind string
 }
 
-func parseID(path string) id {
-	if !utf8.ValidString(path) {
-		path = strings.ToValidUTF8(path, "?")
-	}
-	key := httpapi.LowerASCII(path)
-	parsed := id{path: path, key: key, namespace: "Microsoft.Resources", ends: make([]int, 0, 6), types: make([]string, 0, 4)}
+// keyOf is how every id becomes a key, so that all spellings of one give the same.
+func keyOf(path string) string { return httpapi.LowerASCII(path) }
+
+func parseID(path string) id { return parseKeyedID(path, keyOf(path)) }
+
+func parseKeyedID(path, key string) id {
+	parsed := id{path: path, key: key, ends: make([]int, 0, 4)}
+	kind := append(make([]byte, 0, 128), "Microsoft.Resources"...)
 	for rest := strings.TrimPrefix(path, "/"); rest != ""; {
 		word, afterWord, paired := strings.Cut(rest, "/")
 		if !paired {
 			parsed.trailing = key[len(key)-len(word):]
 			break
 		}
-		name, afterName, more := strings.Cut(afterWord, "/")
-		end := len(path) - len(afterName)
-		if more {
-			end--
-		}
-		if rest = afterName; strings.EqualFold(word, "providers") {
-			parsed.namespace, parsed.types = name, parsed.types[:0]
+		var name string
+		name, rest, _ = strings.Cut(afterWord, "/")
+		if isOneOf(word, "providers") {
+			kind = append(kind[:0], name...)
 			continue
 		}
-		parsed.ends = append(parsed.ends, end)
-		parsed.types = append(parsed.types, word)
+		parsed.ends = append(parsed.ends, len(path)-len(afterWord)+len(name))
+		kind = append(append(kind, '/'), word...)
 	}
+	parsed.kind = string(kind)
 	return parsed
 }
 
-func (i id) api() cloud.API { return cloud.API{Cloud: Name, Contract: &ARM, Service: i.namespace} }
+// isOneOf compares in any case, as ARM does.
+func isOneOf(word string, words ...string) bool {
+	for _, other := range words {
+		if len(word) == len(other) && strings.EqualFold(word, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func (i id) namespace() string {
+	namespace, _, _ := strings.Cut(i.kind, "/")
+	return namespace
+}
+
+func (i id) api() cloud.API { return cloud.API{Cloud: Name, Contract: &ARM, Service: i.namespace()} }
 
 func (i id) name() string { return i.path[strings.LastIndexByte(i.path, '/')+1:] }
+
+// short is such as "subnets/web".
+func (i id) short() string { return httpapi.Tail(i.path) }
 
 // owner returns the id without its trailing word.
 func (i id) owner() id {
@@ -79,59 +95,49 @@ func (i id) parentKey() string {
 	return ""
 }
 
-// is reports whether the id's last pair has that type.
-func (i id) is(kind string) bool {
-	return i.trailing == "" && len(i.types) > 0 && strings.EqualFold(i.types[len(i.types)-1], kind)
+// parent is the id that it lies in.
+func (i id) parent() id { return parseID(i.path[:len(i.parentKey())]) }
+
+// is reports whether the id's last pair has one of the types.
+func (i id) is(types ...string) bool {
+	slash := strings.LastIndexByte(i.kind, '/')
+	return i.trailing == "" && slash >= 0 && isOneOf(i.kind[slash+1:], types...)
 }
 
 func (i id) isGroup() bool { return len(i.ends) == 2 && i.is("resourceGroups") }
 
-// contains reports whether key is this id or lies beneath it.
-func (i id) contains(key string) bool {
-	return strings.HasPrefix(key, i.key) && (len(key) == len(i.key) || key[len(i.key)] == '/')
+// isWithin reports whether a key is that of the scope, or lies beneath it.
+func isWithin(key, scope string) bool {
+	return strings.HasPrefix(key, scope) && (len(key) == len(scope) || key[len(scope)] == '/')
 }
 
 func (i id) resource() cloud.Resource {
-	last := max(strings.LastIndexByte(i.key, '/'), 0)
-	resource := cloud.Resource{
-		Key:         i.key,
-		Name:        i.path,
-		Short:       httpapi.Tail(i.path),
-		Kind:        i.namespace + "/" + strings.Join(i.types, "/"),
-		Parent:      i.parentKey(),
-		Collections: append(make([]string, 0, 2), i.key[:last]),
-		Singleton:   i.isSingleton(i.key[min(last+1, len(i.key)):]),
-		Group:       i.isGroup(),
-		Lock:        i.is("locks"),
-	}
+	collection := i.key[:max(strings.LastIndexByte(i.key, '/'), 0)]
+	r := cloud.Resource{Key: i.key, Name: i.path, Short: i.short(), Kind: i.kind, Parent: i.parentKey(), Group: i.isGroup(), Lock: i.is("locks")}
 	if i.isGroupMember() {
-		resource.Collections = append(resource.Collections, resource.Parent+"/resources")
+		r.Collections = []string{collection, r.Parent + "/resources"}
+	} else {
+		r.Collections, r.Singleton = []string{collection}, i.isSingleton()
 	}
 	if i.is("managedClusters") {
-		resource.Enables = []string{cloud.AnyCluster}
+		r.Enables = []string{cloud.AnyCluster}
 	}
-	return resource
+	return r
 }
 
 // isGroupMember reports whether the listing of its group's resources would show it. That listing
 // leaves out children, and the kinds that ARM does not track.
 func (i id) isGroupMember() bool {
 	return len(i.ends) == 3 && i.trailing == "" && strings.Contains(i.parentKey(), "/resourcegroups/") &&
-		!strings.EqualFold(i.namespace, "Microsoft.Authorization") && !strings.EqualFold(i.namespace, "Microsoft.Resources")
+		!isOneOf(i.namespace(), "Microsoft.Authorization", "Microsoft.Resources")
 }
 
 // isSingleton recognises settings that exist as long as their parent does. No list of them is published,
 // but nearly all have a fixed name.
-func (i id) isSingleton(name string) bool {
-	if i.trailing != "" {
-		return true
-	}
-	if i.isGroup() || i.isGroupMember() || i.is("subnets") || i.is("agentPools") {
+func (i id) isSingleton() bool {
+	if i.isGroup() || i.is("subnets", "agentPools") {
 		return false
 	}
-	switch name {
-	case "default", "current", "web", "policy", "latest", "$default", "activedirectory":
-		return true
-	}
-	return i.is("config") || i.is("configurations") || i.is("settings") || i.is("pricings") || i.is("networkConfig")
+	return i.trailing != "" || isOneOf(i.name(), "default", "current", "web", "policy", "latest", "$default", "activeDirectory") ||
+		i.is("config", "configurations", "settings", "pricings", "networkConfig")
 }

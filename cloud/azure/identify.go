@@ -35,14 +35,14 @@ func Identify(resourceType, given string) (cloud.API, cloud.Resource, bool) {
 	r := target.resource()
 	switch {
 	case target.is("objectId"):
-		r = accessPolicy(parseID(target.path[:len(r.Parent)]), target.name())
+		r = accessPolicy(target.parent(), target.name())
 	case target.is("roleAssignments"):
-		r.Enables = grants(someone, parseID(r.Parent))
+		r.Enables = grants(someone, target.parent())
 	// These are settings of the resource whose id they borrow.
 	case isARMPath(second), anyof.HasSuffix(noun, "_association", "_customer_managed_key", "_network_rules", "update_resource", "resource_action") && !strings.Contains(target.key, "association"):
-		r = cloud.Resource{Key: strings.ToLower(given) + "#" + noun, Name: given, Short: noun + " of " + r.Short, Kind: noun, Ends: []string{target.key}}
+		r = cloud.Resource{Key: keyOf(given) + "#" + noun, Name: given, Short: noun + " of " + r.Short, Kind: noun, Ends: []string{target.key}}
 		if isARMPath(second) {
-			r.Ends = append(r.Ends, strings.ToLower(second))
+			r.Ends = append(r.Ends, keyOf(second))
 		}
 	}
 	return target.api(), r, true
@@ -63,7 +63,7 @@ func atURL(url string) (cloud.API, cloud.Resource) {
 	if segments := httpapi.Segments(path); strings.Contains(host, ".vault.") && len(segments) == 3 {
 		path = "/" + segments[0] + "/" + segments[1]
 	}
-	return dataPlaneResource(host, path, httpapi.Selector(query))
+	return dataPlaneResource(host, httpapi.CleanPath(path), httpapi.Selector(query))
 }
 
 // labelTypes holds the types behind the labels with which azurerm spells an id, for the resources that are most

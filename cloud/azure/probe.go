@@ -125,7 +125,7 @@ func (p *prober) investigate(_ context.Context, q *cloud.Question, send cloud.Se
 	}
 	for _, blocker := range blockers {
 		if named := parseID(blocker.Name); isLink(named) {
-			errs = append(errs, followLinks(named.path[:len(named.parentKey())], read, send))
+			errs = append(errs, followLinks(named.parent().path, read, send))
 		} else if isARMPath(blocker.Name) && blocker.Keys != nil {
 			_, err := read(blocker.Name)
 			errs = append(errs, err)
@@ -184,7 +184,7 @@ func (p *prober) read(named, target id, send cloud.Sender) (*trace.Exchange, err
 	}
 	for i, end := range slices.Backward(named.ends) {
 		part := parseID(named.path[:end])
-		if i < 2 || part.contains(target.key) && part.key != named.key {
+		if i < 2 || isWithin(target.key, part.key) && part.key != named.key {
 			break
 		}
 		if x, err := send.Repeat(part.key); !errors.Is(err, cloud.ErrNoRead) {
@@ -201,12 +201,12 @@ func (p *prober) read(named, target id, send cloud.Sender) (*trace.Exchange, err
 }
 
 // isPart reports whether a resource tells less of its owner than the one that it is part of.
-func isPart(i id) bool { return i.is("ipConfigurations") || i.is("frontendIPConfigurations") }
+func isPart(i id) bool { return i.is("ipConfigurations", "frontendIPConfigurations") }
 
 // versionOf asks the resource's provider if traffic has shown no version. It takes the newest, and a preview only
 // where there is no other.
 func (p *prober) versionOf(resource id, subscription string, send cloud.Sender) string {
-	kind, namespace := strings.ToLower(resource.resource().Kind), strings.ToLower(resource.namespace)
+	kind, namespace := strings.ToLower(resource.kind), strings.ToLower(resource.namespace())
 	p.mu.Lock()
 	version, asked := p.versions[kind], p.asked[namespace]
 	p.mu.Unlock()

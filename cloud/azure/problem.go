@@ -17,14 +17,13 @@ const maxMentions = 64
 // data plane's, or empty.
 func explain(e *cloud.Event, reasons []httpapi.Reason, target id, host string) {
 	problem := e.Problem
-	if problem == nil {
-		return
-	}
 	switch problem.Code {
 	case "NoRegisteredProviderFound", "InvalidApiVersionParameter", "MissingApiVersionParameter", "InvalidResourceType", "UnsupportedApiVersion":
 		e.Anomaly |= cloud.BadURL
 	}
-	if httpapi.Explain(problem, knownErrors); problem.Cause == cloud.Rejected && len(reasons) > 0 && strings.HasSuffix(reasons[0].Code, "DeletionBlocked") {
+	httpapi.Explain(problem, knownErrors)
+	isOfGroup := len(reasons) > 0 && strings.HasSuffix(reasons[0].Code, "DeletionBlocked")
+	if problem.Cause == cloud.Rejected && isOfGroup {
 		problem.Cause = cloud.InUse
 	}
 	switch problem.Cause {
@@ -36,8 +35,8 @@ func explain(e *cloud.Event, reasons []httpapi.Reason, target id, host string) {
 	}
 	text := httpapi.AllText(reasons)
 	problem.Blockers = append(mentions(text, target, problem.Cause == cloud.Locked), namedBare(text, target)...)
-	if problem.Blockers != nil && !problem.Cause.Blocks() && strings.HasSuffix(reasons[0].Code, "DeletionBlocked") && problem.Explanation == "" {
-		problem.Explanation = "That is the answer for " + parseID(problem.Blockers[0].Name).resource().Short + ", which is in the group."
+	if problem.Blockers != nil && !problem.Cause.Blocks() && isOfGroup && problem.Explanation == "" {
+		problem.Explanation = "That is the answer for " + parseID(problem.Blockers[0].Name).short() + ", which is in the group."
 	}
 	if problem.Cause == cloud.Rejected && problem.Blockers != nil && strings.Contains(strings.ToLower(problem.Code), "delet") {
 		problem.Cause = cloud.InUse // such as PublicIPAddressCannotBeDeleted, in any language
@@ -59,11 +58,11 @@ func namedBare(text string, target id) (found []cloud.Mention) {
 	group, _, _ := strings.Cut(target.key, "/providers/")
 	for _, bare := range bareNames {
 		for name := range strings.SplitSeq(bare.pattern.Find(text), ",") {
-			mention, key := cloud.Mention{Name: name}, group+"/providers/"+bare.kind+"/"+strings.ToLower(name)
+			mention, key := cloud.Mention{Name: name}, group+"/providers/"+bare.kind+"/"+keyOf(name)
 			if bare.kind != "" && strings.Contains(group, "/resourcegroups/") {
 				mention.Keys = []string{key}
 			}
-			if name != "" && !(id{key: key}).contains(target.key) && len(found) < maxMentions {
+			if name != "" && !isWithin(target.key, key) && len(found) < maxMentions {
 				found = append(found, mention)
 			}
 		}
@@ -93,15 +92,15 @@ func mentions(text string, target id, scopes bool) []cloud.Mention {
 		path, query, _ := strings.Cut(path, "?")
 		named := parseID(httpapi.CleanPath(strings.TrimRight(path, ".:")))
 		if query != "" && named.trailing != "" && !strings.Contains(named.key, "/operation") { // a service that names only its type
-			found = append(found, cloud.Mention{Name: named.namespace + "/" + named.trailing, Managed: true})
+			found = append(found, cloud.Mention{Name: named.namespace() + "/" + named.trailing, Managed: true})
 			continue
 		}
-		if named.trailing != "" && !strings.HasPrefix(strings.ToLower(path), target.key) {
+		if named.trailing != "" && !strings.HasPrefix(keyOf(path), target.key) {
 			named = named.owner()
 		}
 		mention := cloud.Mention{Name: named.path, Managed: isManaged(named, target)}
 		for _, key := range named.lineage() {
-			if container := (id{key: key}); container.contains(target.key) || target.key == "" && key != named.key && strings.Count(key, "/") <= 4 {
+			if isWithin(target.key, key) || target.key == "" && key != named.key && strings.Count(key, "/") <= 4 {
 				if scopes && key == named.key {
 					mention.Keys = append(mention.Keys, key)
 				}
@@ -139,5 +138,5 @@ func isManaged(named, target id) bool {
 	theirs, ours := subscriptionID.Find(named.key), subscriptionID.Find(target.key)
 	otherSubscription := theirs != ours && errtext.IsUUID(theirs) && errtext.IsUUID(ours)
 	return otherSubscription || strings.Contains(named.key, "|") || strings.Contains(named.key, "/resourcegroups/mc_") ||
-		named.is("serviceAssociationLinks") || named.is("resourceNavigationLinks") || strings.Contains(named.key, "/networkprofiles/")
+		isLink(named) || strings.Contains(named.key, "/networkprofiles/")
 }

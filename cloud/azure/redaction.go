@@ -61,11 +61,11 @@ var redaction = cloud.Redaction{
 }
 
 func inspect(x *trace.Exchange) (cloud.Traffic, bool) {
-	host, path, query := trace.SplitURL(x.Request.URL)
-	plane := PlaneOf(host)
-	if plane == NoPlane && !isCustomARM(x, path, httpapi.Parameter(query, "api-version")) {
+	plane := planeOfCall(x)
+	if plane == NoPlane {
 		return cloud.Traffic{}, false
 	}
+	host, path, query := trace.SplitURL(x.Request.URL)
 	content := cloud.Resources
 	switch {
 	case plane == DataPlane && isPayload(host, path, query):
@@ -99,10 +99,10 @@ func isSecretStore(host, path string) bool {
 func isSecretAction(method, path string) bool {
 	last := path[strings.LastIndexByte(path, '/')+1:]
 	if method != http.MethodPost {
-		return (strings.EqualFold(last, "appsettings") || strings.EqualFold(last, "connectionstrings")) &&
-			strings.HasSuffix(strings.ToLower(path[:len(path)-len(last)]), "/config/")
+		return isOneOf(last, "appsettings", "connectionstrings") && strings.HasSuffix(strings.ToLower(path[:len(path)-len(last)]), "/config/")
 	}
-	if last = strings.ToLower(last); idStart(path) != 0 {
+	last = strings.ToLower(last)
+	if idStart(path) != 0 {
 		return last == "addpassword" || last == "addkey" || last == "listkeys"
 	}
 	return anyof.HasPrefix(last, "list", "regenerate", "generate", "retrieve", "get", "export") ||
@@ -149,7 +149,8 @@ func terms(text string, yield func(string)) {
 		switch {
 		case segment == "":
 		case kind == "":
-			if kind = segment; strings.ContainsAny(segment, "-_.@ ") {
+			kind = segment
+			if strings.ContainsAny(segment, "-_.@ ") {
 				return // a name had a slash in it
 			}
 			yield(segment)

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -59,7 +58,7 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 
 func startUp(r *trace.Request) (trace.Response, bool) {
 	reply := func(status int, body string) (trace.Response, bool) {
-		return httpapi.Reply(status, "application/json", body), true
+		return httpapi.ReplyJSON(status, body), true
 	}
 	host, path, _ := trace.SplitURL(r.URL)
 	parts := httpapi.Segments(strings.ToLower(path))
@@ -67,10 +66,8 @@ func startUp(r *trace.Request) (trace.Response, bool) {
 	const tenant = "https://%[1]s/" + dummyGUID
 	switch signIn, manager := cloud.Under(host, signInDomains...), PlaneOf(host) == ResourceManager; {
 	case signIn && strings.HasSuffix(path, "/token"):
-		encode := base64.RawURLEncoding.EncodeToString
 		claims := fmt.Sprintf(`{"oid":%[1]q,"tid":%[1]q,"appid":%[1]q,"idtyp":"app"}`, dummyGUID)
-		return reply(http.StatusOK, fmt.Sprintf(`{"token_type":"Bearer","expires_in":86399,"access_token":"%s.%s.cmVwbGF5"}`,
-			encode([]byte(`{"alg":"RS256","typ":"JWT"}`)), encode([]byte(claims))))
+		return reply(http.StatusOK, `{"token_type":"Bearer","expires_in":86399,"access_token":"`+httpapi.DummyToken(claims)+`"}`)
 	case signIn && strings.HasSuffix(path, "/openid-configuration"):
 		return reply(http.StatusOK, fmt.Sprintf(`{"issuer":"`+tenant+`/v2.0","authorization_endpoint":"`+tenant+
 			`/oauth2/v2.0/authorize","token_endpoint":"`+tenant+`/oauth2/v2.0/token"}`, host))

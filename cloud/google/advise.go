@@ -64,13 +64,11 @@ func Advise(c *cloud.Case) []advice.Action {
 
 // ownProtection lifts the argument that the provider's refusal names, which hundreds of types have.
 func ownProtection(c *cloud.Case, argument string) []advice.Action {
-	typed := *c
-	typed.Target.Type = cmp.Or(c.Target.Type, "resource")
-	setting := cloud.Setting{Type: typed.Target.Type, Causes: whenLocked, Argument: argument, Value: "false", Effect: "the provider deletes it, with its data", Destroys: true}
+	setting := cloud.Setting{Type: c.Target.Type, Causes: whenLocked, Argument: argument, Value: "false", Effect: "the provider deletes it, with its data", Destroys: true}
 	if argument == "deletion_policy" {
 		setting.Value = `"DELETE"`
 	}
-	return cloud.Edits([]cloud.Setting{setting}, &typed)
+	return cloud.Edits([]cloud.Setting{setting}, c)
 }
 
 var disabledIn = lazy.Compile(`in project ([\w.:-]+) before`)

@@ -17,9 +17,10 @@ import (
 
 // marks are in the errors of Google's clients, and in no others.
 var marks = []string{
-	"googleapi", "(gcloud.", "$ gcloud ", "google.api_core", "com.google.", "google.cloud.", "Error when reading or editing", "Error waiting for Deleting ",
-	"resource 'projects/", "Error code ", "`force_destroy` set to true", "and running `terraform apply`", "because deletion_protection is set to true",
-	"deletion_policy is set to PREVENT", "Cannot destroy cluster because deletion_protection", "Error waiting for deleting GKE", "gcp:",
+	"googleapi:", "googleapiclient", "https://compute.googleapis.com/", "https://storage.googleapis.com/storage/", "(gcloud.", "$ gcloud ",
+	"google.api_core", "com.google.", "google.cloud.", "Error when reading or editing", "Error waiting for Deleting ", "resource 'projects/",
+	"`force_destroy` set to true", "and running `terraform apply`", "because deletion_protection is set to true",
+	"deletion_policy is set to PREVENT", "Cannot destroy cluster because deletion_protection", "Error waiting for deleting GKE",
 }
 
 // A quote is the service's answer in an error's text.
@@ -97,7 +98,8 @@ func quoted(t *errtext.Text) (q quote, found bool) {
 		return q, false
 	}
 	message := afterWait.Find(t.Flat)
-	if q.failed = message != ""; !q.failed {
+	q.failed = message != ""
+	if !q.failed {
 		message = afterGcloud.Find(t.Flat)
 	}
 	q.head, q.message = strings.TrimSuffix(t.Flat, message), message
@@ -166,11 +168,9 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 			e.State = cloud.Unknown
 		}
 	case ownRefusal().MatchString(t.Flat):
-		*e = cloud.Event{Action: cloud.Delete, Answer: cloud.Refused, Resource: resource, Problem: &cloud.Problem{Cause: cloud.NotEmpty, Message: t.Flat}}
-		failure.Unsent, failure.Intent = true, cloud.Delete
+		failure.RefusedByClient(&cloud.Problem{Cause: cloud.NotEmpty, Message: t.Flat})
 	case protection().MatchString(t.Flat):
-		*e = cloud.Event{Action: cloud.Delete, Answer: cloud.Refused, Resource: resource, Problem: &cloud.Problem{Cause: cloud.Locked, Message: t.Flat}}
-		failure.Unsent, failure.Intent = true, cloud.Delete
+		failure.RefusedByClient(&cloud.Problem{Cause: cloud.Locked, Message: t.Flat})
 	}
 	return failure, errtext.Tells(&failure)
 }
@@ -179,7 +179,8 @@ var nounOf = lazy.Compile(`(?:creating|editing|Deleting) (\w+)`)
 
 // kindOf stands for a resource of which only a type or a noun is known, as when its create fails.
 func kindOf(service, resourceType, noun string) name {
-	switch noun = strings.ToLower(cmp.Or(strings.ReplaceAll(resourceType, "_", ""), noun)); {
+	noun = strings.ToLower(cmp.Or(strings.ReplaceAll(resourceType, "_", ""), noun))
+	switch {
 	case anyof.Contains(noun, "workloadidentitypool", "workforcepool"):
 		return name{service: "iam"}.child("workloadIdentityPools", "")
 	case noun == "googleproject" || noun == "project":
@@ -197,22 +198,9 @@ func hasMark(text cloud.ErrorText) bool {
 		return false
 	}
 	flat := strings.Join(strings.Fields(text.Text), " ")
-	for _, mark := range marks {
-		switch {
-		case !strings.Contains(flat, mark):
-		case mark == "Error code ":
-			if withNumber().MatchString(flat) {
-				return true
-			}
-		case mark == "googleapi":
-			if anyof.Contains(flat, "googleapi:", "googleapiclient", "https://compute.googleapis.com/", "https://storage.googleapis.com/storage/", " when requesting https://") {
-				return true
-			}
-		case mark != "gcp:" || strings.HasPrefix(flat, mark):
-			return true
-		}
-	}
-	return false
+	return anyof.Contains(flat, marks...) || strings.HasPrefix(flat, "gcp:") ||
+		strings.Contains(flat, "googleapi") && strings.Contains(flat, " when requesting https://") ||
+		strings.Contains(flat, "Error code ") && withNumber().MatchString(flat)
 }
 
 // deleteOf matches how the provider starts the error of a refused delete. That of a read also gives an id.

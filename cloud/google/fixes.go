@@ -26,7 +26,7 @@ func fixes(c *cloud.Case, target name) []advice.Action {
 				detachments = append(detachments, action)
 			} else if g.loss != "" && target.is(compute, "networks", "subnetworks") && !c.Replaced && !c.Deposed {
 				// What lies in a network cannot leave it. The user of anything else may be serving, and is better repointed.
-				deletes = append(deletes, fix("If no one needs it, delete "+n.resource().Short+". "+g.loss+":", computeCommand(n, "delete", "--quiet"), true))
+				deletes = append(deletes, fix("If no one needs it, delete "+n.short()+". "+g.loss+":", computeCommand(n, "delete", "--quiet"), true))
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func fixes(c *cloud.Case, target name) []advice.Action {
 
 // detachment takes the target off a blocker, which then stays.
 func detachment(target, blocker name) (advice.Action, bool) {
-	short := blocker.resource().Short
+	short := blocker.short()
 	switch {
 	case target.is(compute, "disks") && blocker.is(compute, "instances"):
 		arguments := []string{"--disk", target.id()}

@@ -2,6 +2,7 @@ package google
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -33,7 +34,7 @@ func hostKind(host string) cloud.HostKind {
 	switch service := serviceAt(host); {
 	case cloud.Under(host, "gke.goog"), service == "connectgateway":
 		return cloud.ClusterHost
-	case host == "accounts.google.com", service == "oauth2", service == "sts", service == "iamcredentials", service == "openidconnect", service == "securetoken":
+	case host == "accounts.google.com", isSignInService(service):
 		return cloud.SignInHost
 	// A client certificate cannot pass through a proxy that decrypts.
 	case service == "", isPersonal(service), strings.Contains(host, ".mtls."):
@@ -51,9 +52,17 @@ func isPersonal(service string) bool {
 	return false
 }
 
+func isSignInService(service string) bool {
+	return slices.Contains([]string{"oauth2", "sts", "iamcredentials", "openidconnect", "securetoken"}, service)
+}
+
 func isSignIn(host, urlPath string) bool {
+	isShared := serviceAt(host) == "www"
+	if !isShared && !strings.Contains(urlPath, ":") {
+		return false
+	}
 	urlPath = path.Clean("/" + urlPath)
-	return serviceAt(host) == "www" && anyof.HasPrefix(urlPath, "/oauth2/", "/userinfo/", "/identitytoolkit/", "/token") ||
+	return isShared && anyof.HasPrefix(urlPath, "/oauth2/", "/userinfo/", "/identitytoolkit/", "/token") ||
 		anyof.HasSuffix(urlPath, ":signBlob", ":signJwt", ":generateAccessToken", ":generateIdToken")
 }
 

@@ -58,7 +58,9 @@ func isVersion(segment string) bool {
 		len(segment) > 1 && segment[0] == 'v' && isNumber(segment[1:2]) && strings.Trim(segment[1:], "0123456789_abehlpt") == ""
 }
 
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func isNumber(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 func isWord(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
@@ -168,18 +170,28 @@ func (n name) isScope() bool {
 	return false
 }
 
-func (n name) path() string {
-	segments := make([]string, 0, 2*len(n.parts)+1)
+// key is the full resource name.
+func (n name) key() string {
+	key := append(make([]byte, 0, 256), "//"...)
+	key = append(key, n.service...)
+	key = append(key, "."+domain...)
 	for _, p := range n.parts {
-		if segments = append(segments, p.collection); p.id != "" {
-			segments = append(segments, p.id)
-		}
+		key = appendSegment(appendSegment(key, p.collection), p.id)
 	}
-	if n.trailing != "" {
-		segments = append(segments, n.trailing)
-	}
-	return strings.Join(segments, "/")
+	return string(appendSegment(key, n.trailing))
 }
 
-// key is the full resource name.
-func (n name) key() string { return "//" + n.service + "." + domain + "/" + n.path() }
+func appendSegment(key []byte, segment string) []byte {
+	if segment == "" {
+		return key
+	}
+	return append(append(key, '/'), segment...)
+}
+
+// path is the relative resource name.
+func (n name) path() string { return pathIn(n.key()) }
+
+func pathIn(key string) string {
+	_, path, _ := strings.Cut(key[len("//"):], "/")
+	return path
+}

@@ -27,7 +27,7 @@ func answerOf(root gjson.Result) answer {
 	if !root.IsObject() {
 		return a
 	}
-	root.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range root.ForEach {
 		switch key.Str {
 		case "error":
 			a.failure = value
@@ -48,16 +48,8 @@ func answerOf(root gjson.Result) answer {
 		case "nextPageToken":
 			a.more = value.Str != ""
 		}
-		return true
-	})
-	return a
-}
-
-func readAnswer(body trace.Body) answer {
-	if !body.Whole() || !gjson.Valid(body.Text) {
-		return answer{}
 	}
-	return answerOf(gjson.Parse(body.Text))
+	return a
 }
 
 // hasStatus reports whether it is an operation of the kind that Compute, SQL, GKE and DNS have.
@@ -102,9 +94,9 @@ func (a *answer) link(r *route) cloud.Link {
 	case self != "" && a.selfLink != trace.Mask:
 		link.URL = self
 	case a.kind == "dns#change":
-		link.URL = r.base + "/" + r.path() + "/" + a.operationID()
+		link.URL = r.base() + "/" + r.path() + "/" + a.operationID()
 	case !a.hasStatus():
-		link.URL = r.base + "/" + a.name
+		link.URL = r.base() + "/" + a.name
 	}
 	return link
 }

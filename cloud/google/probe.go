@@ -46,23 +46,23 @@ func investigate(_ context.Context, q *cloud.Question, send cloud.Sender) error 
 	if q.Request != nil {
 		r, _ = routeOf(q.Request.URL)
 	}
-	if !whole || q.Problem == nil || r.service != target.service || r.base == "" {
+	if !whole || q.Problem == nil || r.service != target.service || r.version == "" {
 		cloud.RepeatBlockers(q, send)
 		return nil
 	}
 	if q.Problem.Cause == cloud.Locked && target.is(manager, "projects") {
-		_, _ = send.Get(r.base + "/liens?parent=" + url.QueryEscape(target.path()))
+		_, _ = send.Get(r.base() + "/liens?parent=" + url.QueryEscape(target.path()))
 		return nil
 	}
 	for _, blocker := range q.Problem.Blockers[:min(len(q.Problem.Blockers), cloud.MaxBlockers)] {
 		_, err := send.Repeat(blocker.Keys[0])
 		if n, ok := usable(blocker.Keys[0]); errors.Is(err, cloud.ErrNoRead) && ok && n.service == r.service {
-			_, _ = send.Get(r.base + "/" + n.path())
+			_, _ = send.Get(r.base() + "/" + n.path())
 		}
 	}
 	if q.Problem.Cause == cloud.InUse {
 		for _, link := range listingsOfUsers(target) {
-			_, _ = send.Get(r.base + "/projects/" + target.project() + "/" + link)
+			_, _ = send.Get(r.base() + "/projects/" + target.project() + "/" + link)
 		}
 	}
 	return nil

@@ -74,23 +74,23 @@ func text(object gjson.Result, field string) string {
 }
 
 func (f *fault) addDetails(details gjson.Result) {
+	var reason, violated string
 	for _, detail := range details.Array() {
-		f.code = cmp.Or(text(detail, "reason"), f.code)
+		reason = cmp.Or(text(detail, "reason"), reason)
 		for _, violation := range detail.Get("violations").Array() {
 			f.add(text(violation, "description"))
-			if kind := text(violation, "type"); strings.Contains(kind, "_") && !slices.ContainsFunc(details.Array(), hasReason) {
-				f.code = kind
-			}
 			f.subjects = append(f.subjects, text(violation, "subject"))
+			if kind := text(violation, "type"); strings.Contains(kind, "_") {
+				violated = kind
+			}
 		}
 	}
+	f.code = cmp.Or(reason, violated, f.code)
 }
-
-func hasReason(detail gjson.Result) bool { return text(detail, "reason") != "" }
 
 func (f *fault) add(sentence string) {
 	const longest = 1000
-	if !strings.Contains(f.message, sentence) && len(f.message) < longest {
+	if len(f.message) < longest && !strings.Contains(f.message, sentence) {
 		f.message = strings.TrimSpace(f.message + " " + sentence)
 	}
 }
@@ -111,16 +111,7 @@ func xmlError(body string) (code, message string) {
 // problem classifies the fault of a call that was about the target.
 func (f fault) problem(target name) *cloud.Problem {
 	p := &cloud.Problem{Code: f.code, Message: errtext.Before(f.message, "Help Token:")}
-	status := f.status
-	// An operation's UNKNOWN, and Cloud SQL's INTERNAL_ERROR, often wrap a plain refusal.
-	if wraps := f.code == "UNKNOWN" || f.code == "INTERNAL_ERROR"; wraps && httpapi.CauseOf(&cloud.Problem{Message: p.Message}, 0).Blocks() {
-		p.Cause = httpapi.CauseOf(&cloud.Problem{Message: p.Message}, 0)
-	} else if p.Cause = httpapi.CauseOf(p, status); p.Cause == cloud.Rejected && f.code == "ABORTED" {
-		p.Cause = cloud.Busy
-	}
-	if status == http.StatusUnauthorized {
-		p.Cause = cloud.Unauthenticated
-	}
+	p.Cause = f.cause(p)
 	httpapi.Explain(p, known)
 	if days := keptFor(target); p.Cause == cloud.Exists && days != "" {
 		p.Cause, p.Explanation = cloud.Reserved, "A deleted one keeps its id for "+days+", and can be restored in that time."
@@ -135,6 +126,23 @@ func (f fault) problem(target name) *cloud.Problem {
 		p.Blockers = mentions(p.Message+" "+strings.Join(f.subjects, " "), target)
 	}
 	return p
+}
+
+func (f fault) cause(p *cloud.Problem) cloud.Cause {
+	if f.status == http.StatusUnauthorized {
+		return cloud.Unauthenticated
+	}
+	// An operation's UNKNOWN, and Cloud SQL's INTERNAL_ERROR, often wrap a plain refusal.
+	if f.code == "UNKNOWN" || f.code == "INTERNAL_ERROR" {
+		if wrapped := httpapi.CauseOf(&cloud.Problem{Message: p.Message}, 0); wrapped.Blocks() {
+			return wrapped
+		}
+	}
+	cause := httpapi.CauseOf(p, f.status)
+	if cause == cloud.Rejected && f.code == "ABORTED" {
+		return cloud.Busy
+	}
+	return cause
 }
 
 // keptFor returns how long a deleted resource of that kind holds its name, or "".
@@ -158,10 +166,11 @@ var (
 	subject = lazy.Compile(`(?i)(?:(?:^|\bThe |\bInvalid |denied on )(?:\w+ )?resource|permission for|(?:can ?not|can't|failed to) delete(?: [a-z]+){0,3},?) ['"]*((?://)?[\w.]+/[^\s'",]*[\w>])`)
 )
 
+const maxMentions = 32
+
 // namesIn returns the resources that a text names.
 func namesIn(message, service string) (names []name) {
-	const most = 32
-	for _, found := range mentioned().FindAllString(message, most) {
+	for _, found := range mentioned().FindAllString(message, maxMentions) {
 		if !strings.Contains(found, "(") {
 			found = strings.TrimRight(found, ")")
 		}
@@ -176,7 +185,7 @@ func namesIn(message, service string) (names []name) {
 func mentions(message string, target name) (found []cloud.Mention) {
 	names := namesIn(message, target.service)
 	for service := range strings.FieldsFuncSeq(dependents.Find(message), func(r rune) bool { return r == ',' || r == ' ' }) {
-		if strings.HasSuffix(service, "."+domain) {
+		if strings.HasSuffix(service, "."+domain) && len(names) < 2*maxMentions {
 			names = append(names, projectNamed(usage, cmp.Or(target.project(), "-")).child("services", service))
 		}
 	}

@@ -1,6 +1,7 @@
 package google
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -43,20 +44,21 @@ func (x *exchange) onlyIfRefused(r cloud.Resource) []cloud.Event {
 func (x *exchange) stateOf(resource gjson.Result) (state cloud.State, word string) {
 	state = cloud.Live
 	marked := false
-	resource.ForEach(func(key, value gjson.Result) bool {
-		switch {
-		case key.Str == "deleted" || key.Str == "deleteTime":
+	for key, value := range resource.ForEach {
+		switch key.Str {
+		case "deleted", "deleteTime":
 			marked = marked || httpapi.MarksDeleted(key.Str, value)
-		case key.Str != "state" && key.Str != "lifecycleState" && key.Str != "status", value.IsObject() && !value.Get("state").Exists():
-		case value.IsObject():
-			word = value.Get("state").Str
-		case value.Type == gjson.Number:
-			state = cloud.Unknown // each API numbers its states in its own way
-		default:
-			word = value.Str
+		case "state", "lifecycleState", "status":
+			switch {
+			case value.Type == gjson.Number:
+				state = cloud.Unknown // each API numbers its states in its own way
+			case !value.IsObject():
+				word = value.Str
+			case value.Get("state").Exists():
+				word = value.Get("state").Str
+			}
 		}
-		return true
-	})
+	}
 	switch {
 	case word == "DELETING", word == "STOPPING" && x.service == gke, word == "PENDING_DELETE" && x.service == sql:
 		return cloud.Deleting, word
@@ -110,17 +112,13 @@ func addRelations(r *cloud.Resource, self name, fields gjson.Result, byProbe boo
 	const deepest, most = 6, 64
 	var walk func(field string, value gjson.Result, depth int)
 	walk = func(field string, value gjson.Result, depth int) {
-		if !strings.Contains(value.Raw, "projects/") || depth > deepest || len(r.Uses)+len(r.UsedBy) >= most || isFreeForm(field) {
+		if depth > deepest || len(r.Uses)+len(r.UsedBy) >= most || isFreeForm(field) || !strings.Contains(value.Raw, "projects/") {
 			return
 		}
 		if value.Type == gjson.JSON {
-			value.ForEach(func(key, inner gjson.Result) bool {
-				if key.Str == "" {
-					key.Str = field
-				}
-				walk(key.Str, inner, depth+1)
-				return true
-			})
+			for key, inner := range value.ForEach {
+				walk(cmp.Or(key.Str, field), inner, depth+1)
+			}
 			return
 		}
 		other, ok := parseName(self.service, value.Str)
@@ -172,7 +170,8 @@ func (x *exchange) listEvents() []cloud.Event {
 			continue
 		}
 		e := cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: member.resource()}
-		if e.State, e.Word = x.stateOf(item); !slices.Contains(e.Resource.Collections, listing.Collection) {
+		e.State, e.Word = x.stateOf(item)
+		if !slices.Contains(e.Resource.Collections, listing.Collection) {
 			e.Resource.Collections = append(e.Resource.Collections, listing.Collection)
 		}
 		x.describe(&e.Resource, member, &a)
@@ -191,10 +190,9 @@ func (a *answer) items(collection string) (items []gjson.Result) {
 	if !found.IsObject() {
 		return found.Array()
 	}
-	found.ForEach(func(_, place gjson.Result) bool {
+	for _, place := range found.ForEach {
 		items = append(items, httpapi.Field(place, collection).Array()...)
-		return true
-	})
+	}
 	return items
 }
 

@@ -1,6 +1,7 @@
 package google
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -41,25 +42,26 @@ var redaction = cloud.Redaction{
 
 func inspectTraffic(x *trace.Exchange) (cloud.Traffic, bool) {
 	r, ok := routeOf(x.Request.URL)
-	content := contentOf(&r)
-	if ok && isSignInCall(x) {
-		content = cloud.Payload
+	if !ok {
+		return cloud.Traffic{}, false
 	}
+	content := contentOf(&r)
 	traffic := cloud.Traffic{Request: content, Response: content}
 	if x.Probe && r.last().collection == "aggregated" {
-		traffic.Reduce = r.flatten
+		collection := r.trailing
+		traffic.Reduce = func(body trace.Body) (string, bool) { return flatten(body, collection) }
 	}
-	return traffic, ok
+	return traffic, true
 }
 
 // flatten makes one list of an aggregated listing, whose keys would pass for a map of the user's.
-func (r *route) flatten(body trace.Body) (string, bool) {
-	a := readAnswer(body)
+func flatten(body trace.Body, collection string) (string, bool) {
+	a := answerOf(httpapi.JSON(body))
 	if !a.root.Get("items").IsObject() {
 		return body.Text, body.Whole()
 	}
 	var items []string
-	for _, item := range a.items(r.trailing) {
+	for _, item := range a.items(collection) {
 		items = append(items, item.Raw)
 	}
 	flat := `{"items":[` + strings.Join(items, ",") + "]"
@@ -75,7 +77,7 @@ func contentOf(r *route) cloud.Content {
 	manages := r.verb == "" || anyof.HasPrefix(r.verb, "destroy", "delete", "undelete", "restore", "disable", "enable", "batchEnable", "wait", "cancel",
 		"stop", "detach", "remove", "getIamPolicy", "setIamPolicy")
 	switch {
-	case !manages, isPersonal(r.service), r.version == "", anyof.HasPrefix(r.base, "/upload/", "/download/", "/batch/", "/resumable/"), httpapi.Parameter(r.query, "alt") == "media",
+	case !manages, r.signsIn, isPersonal(r.service), r.version == "", isTransfer(r), httpapi.Parameter(r.query, "alt") == "media",
 		r.in("documents") != "", r.in("queries") != "", r.in("fhir") != "", r.in("variables") != "", r.in("entries") != "" && r.service == "apigee",
 		anyof.HasPrefix(r.trailing, "documents", "queries", "data", "insertAll", "keyString", "authString", "serialPort", "screenshot", "getGuestAttributes") &&
 			!anyof.HasPrefix(r.trailing, "databases", "datasets", "dataS", "dataP", "dataE"):
@@ -85,6 +87,11 @@ func contentOf(r *route) cloud.Content {
 		return cloud.Guarded
 	}
 	return cloud.Resources
+}
+
+// isTransfer reports whether a route is one of those that carry contents, or other requests.
+func isTransfer(r *route) bool {
+	return len(r.prefix) > 1 && slices.Contains([]string{"upload", "download", "batch", "resumable"}, r.prefix[0])
 }
 
 // isID accepts a resource's name or link, with nothing after it.

@@ -32,7 +32,7 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 			if serviceAt(r.Host()) != "openidconnect" {
 				return trace.Response{}, false
 			}
-			return httpapi.Reply(http.StatusOK, "application/json", `{"email":"replay@example.com"}`), true
+			return httpapi.ReplyJSON(http.StatusOK, `{"email":"replay@example.com"}`), true
 		},
 	}
 }
@@ -80,7 +80,7 @@ func replayAttributes(_ string, calls []*trace.Exchange) (attributes []cloud.Rep
 	add(httpapi.Parameter(r.query, "host"), "host")
 	add(r.id(), "name")
 	for i, p := range r.parts {
-		singular := strings.TrimSuffix(strings.Replace(strings.ReplaceAll(strings.TrimSpace(httpapi.Words(p.collection)), " ", "_")+"$", "ies$", "ys$", 1), "s$")
+		singular := attributeOf(p.collection)
 		switch {
 		case p.collection == "b":
 			add(p.id, "bucket")
@@ -99,7 +99,16 @@ func replayAttributes(_ string, calls []*trace.Exchange) (attributes []cloud.Rep
 	return attributes
 }
 
+// attributeOf returns "access_policy" for "accessPolicies".
+func attributeOf(collection string) string {
+	plural := strings.Join(strings.Fields(httpapi.Words(collection)), "_")
+	if stem, ok := strings.CutSuffix(plural, "ies"); ok {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(plural, "s")
+}
+
 func refuse(_ *trace.Exchange, code, message string) trace.Response {
-	return httpapi.Reply(httpapi.RefusalStatus, "application/json",
+	return httpapi.ReplyJSON(httpapi.RefusalStatus,
 		fmt.Sprintf(`{"error":{"code":%d,"message":%[3]q,"errors":[{"reason":%[2]q,"message":%[3]q}]}}`, httpapi.RefusalStatus, code, message))
 }

@@ -6,33 +6,50 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
-func (n name) kind() string {
+// noun is its collection, as a person would call that.
+func (n name) noun() string {
 	switch collection := n.last().collection; {
 	case n.trailing != "":
-		return n.service + "/" + n.trailing
+		return n.trailing
 	case n.service == storage && collection == "b":
-		return "storage/buckets"
+		return "buckets"
 	case n.service == storage && collection == "o":
-		return "storage/objects"
+		return "objects"
 	default:
-		return n.service + "/" + collection
+		return collection
 	}
 }
 
+// short is such as "disks/data".
+func (n name) short() string {
+	switch {
+	case n.trailing != "":
+		return strings.TrimPrefix(n.id()+"/"+n.trailing, "/")
+	case len(n.parts) == 0:
+		return ""
+	}
+	return n.noun() + "/" + n.id()
+}
+
 func (n name) resource() cloud.Resource {
-	r := cloud.Resource{Key: n.key(), Name: n.path(), Kind: n.kind()}
-	if r.Short = r.Kind[len(n.service)+1:]; n.trailing != "" {
-		r.Short, r.Singleton = strings.TrimPrefix(n.id()+"/"+n.trailing, "/"), true
+	if n.trailing == "" && len(n.parts) == 0 {
+		return cloud.Resource{}
+	}
+	key := n.key()
+	r := cloud.Resource{Key: key, Name: pathIn(key), Short: n.short(), Kind: n.service + "/" + n.noun()}
+	if n.trailing != "" {
+		r.Singleton = true
 		if !n.isScope() {
 			r.Parent = n.whole().key()
 		}
 		return r
 	}
-	if len(n.parts) == 0 {
-		return cloud.Resource{}
-	}
 	parent := n.upTo(len(n.parts) - 1)
-	r.Short, r.IDs, r.Collections = r.Short+"/"+n.id(), []string{n.id()}, []string{parent.key() + "/" + n.last().collection}
+	r.IDs = []string{n.id()}
+	// A listing at the top, such as that of projects, shows only what the caller may see, and so proves no absence.
+	if len(parent.parts) > 0 {
+		r.Collections = []string{strings.TrimSuffix(key, "/"+n.id())}
+	}
 	if !parent.isScope() {
 		r.Parent = parent.key()
 	}

@@ -12,10 +12,13 @@ import (
 // A route is what a request's URL addresses.
 type route struct {
 	name
-	// base is the path up to and including the version.
-	base, version string
+	// prefix holds the segments up to and including the version.
+	prefix  []string
+	version string
 	// verb is the custom method after a colon.
 	verb, query string
+	// signsIn is set on a call that only gets a token, or asks whose it is.
+	signsIn bool
 }
 
 func routeOf(url string) (r route, ok bool) {
@@ -25,20 +28,21 @@ func routeOf(url string) (r route, ok bool) {
 	if service == "" {
 		return route{}, false
 	}
+	r.query, r.signsIn = query, isSignInService(service) || isSignIn(host, path)
 	segments := httpapi.Segments(path)
 	at := slices.IndexFunc(segments[:min(len(segments), 3)], isVersion)
 	if service == storage && (at < 1 || segments[at-1] != storage || !strings.HasPrefix(host, storage) || strings.Contains(host, "."+storage+".")) {
-		return route{name: objectAt(host, segments), query: query}, true
+		r.name = objectAt(host, segments)
+		return r, true
 	}
 	if service == "www" && at > 0 {
 		service = strings.Replace(segments[at-1], "sql", sql, 1)
 	}
-	r.query = query
 	if at < 0 {
 		r.service = service
 		return r, true
 	}
-	r.base, r.version, segments = "/"+strings.Join(segments[:at+1], "/"), segments[at], segments[at+1:]
+	r.prefix, r.version, segments = segments[:at+1], segments[at], segments[at+1:]
 	if len(segments) > 1 && segments[0] == "admin" {
 		segments = segments[1:]
 	}
@@ -50,6 +54,9 @@ func routeOf(url string) (r route, ok bool) {
 	r.name = nameOf(service, segments)
 	return r, true
 }
+
+// base is the path up to and including the version.
+func (r *route) base() string { return strings.Join(append([]string{""}, r.prefix...), "/") }
 
 // objectAt reads a URL of Storage's XML API.
 func objectAt(host string, segments []string) name {

@@ -35,7 +35,7 @@ func terms(text string, yield func(string)) {
 	if host, _, _ := trace.SplitURL(text); r.version != "" && !strings.Contains(host, ".p.") {
 		yield(host)
 	}
-	words := []string{r.service, r.base, r.verb}
+	words := []string{r.service, r.base(), r.verb}
 	for i, p := range r.parts {
 		if isWord(p.collection) && (strings.HasSuffix(p.collection, "s") || p.id == "") {
 			words = append(words, p.collection)

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,8 +14,8 @@ import (
 type Document struct {
 	// Root is the whole document. It does not exist when the body is not whole, valid JSON.
 	Root gjson.Result
-	// Status and State are the top-level fields of those names.
-	Status, State string
+	// Status, State and Location are the top-level fields of those names.
+	Status, State, Location string
 	// Error is the error object, wherever the common shapes put it.
 	Error      gjson.Result
 	Properties gjson.Result
@@ -25,13 +26,13 @@ type Document struct {
 	Tombstone bool
 }
 
-// Parse reads a response's body.
-func Parse(body trace.Body) Document {
+// JSON returns a body's value, which does not exist unless the body is whole and valid.
+func JSON(body trace.Body) gjson.Result {
 	text := strings.TrimPrefix(body.Text, "\ufeff")
 	if !body.Whole() || !gjson.Valid(text) {
-		return Document{}
+		return gjson.Result{}
 	}
-	return DocumentOf(gjson.Parse(text))
+	return gjson.Parse(text)
 }
 
 // DocumentOf reads a value as though it were a whole response.
@@ -40,7 +41,7 @@ func DocumentOf(root gjson.Result) Document {
 	if !document.Root.IsObject() {
 		return document
 	}
-	document.Root.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range document.Root.ForEach {
 		switch key.Str {
 		case "status", "Status":
 			document.Status = value.Str
@@ -51,6 +52,8 @@ func DocumentOf(root gjson.Result) Document {
 				value = value.Get("0")
 			}
 			document.Error = value
+		case "location":
+			document.Location = value.Str
 		case "properties":
 			document.Properties = value
 		case "value", "resources":
@@ -62,8 +65,7 @@ func DocumentOf(root gjson.Result) Document {
 		default:
 			document.Tombstone = document.Tombstone || MarksDeleted(key.Str, value)
 		}
-		return true
-	})
+	}
 	return document
 }
 
@@ -79,17 +81,13 @@ func MarksDeleted(name string, value gjson.Result) bool {
 }
 
 // Field returns the first of an object's fields that has one of the names, in any case.
-func Field(object gjson.Result, names ...string) (found gjson.Result) {
-	object.ForEach(func(key, value gjson.Result) bool {
-		for _, name := range names {
-			if strings.EqualFold(key.Str, name) && value.Type != gjson.Null {
-				found = value
-				return false
-			}
+func Field(object gjson.Result, names ...string) gjson.Result {
+	for key, value := range object.ForEach {
+		if value.Type != gjson.Null && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(key.Str, name) }) {
+			return value
 		}
-		return true
-	})
-	return found
+	}
+	return gjson.Result{}
 }
 
 // Problem returns the error in a document. Its Cause takes no account of the status.
@@ -108,26 +106,8 @@ func Answer(response *trace.Response) cloud.Answer {
 	return cloud.NoAnswer
 }
 
-// SetProgress reads an answer as that of an operation URL. A status field decides. Without one, the HTTP
-// status does, as it would for a Location link.
-func SetProgress(e *cloud.Event, status int, document *Document) {
-	word := document.Status
-	switch {
-	case word != "" && (e.Answer == cloud.OK || progressOf(word) == cloud.Failed):
-		e.Progress = progressOf(word)
-		return
-	case e.Answer == cloud.OK && status == 202:
-		e.Progress = cloud.Running
-	case e.Answer == cloud.OK:
-		e.Progress = cloud.Succeeded
-	case e.Answer == cloud.Refused:
-		e.Progress = cloud.Failed
-	}
-	e.Anomaly |= cloud.NoStatus
-}
-
 func progressOf(word string) cloud.Progress {
-	switch fold(word) {
+	switch string(fold(word)) {
 	case "succeeded", "success", "successful", "completed", "complete", "done", "finished":
 		return cloud.Succeeded
 	case "failed", "failure", "error", "canceled", "cancelled":
@@ -138,7 +118,7 @@ func progressOf(word string) cloud.Progress {
 
 // StateOf reads a resource's own word for its state. Most words say nothing of a delete, and mean Live.
 func StateOf(word string) cloud.State {
-	switch fold(word) {
+	switch string(fold(word)) {
 	case "deleted", "removed", "terminated", "destroyed", "archived":
 		return cloud.Gone
 	case "softdeleted", "pendingreclamation", "trashed", "scheduledfordeletion", "deletionscheduled", "markedfordeletion", "deleterequested":
@@ -152,12 +132,22 @@ func StateOf(word string) cloud.State {
 	return cloud.Live
 }
 
-// fold removes case and separators.
-func fold(word string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
+// SaysNotFound takes only the codes that are about the resource or its container, and not its API version, say.
+func SaysNotFound(code string) bool {
+	switch string(fold(code)) {
+	case "notfound", "resourcenotfound", "parentresourcenotfound", "resourcegroupnotfound":
+		return true
+	}
+	return false
+}
+
+// fold removes case and separators. A switch on its result allocates nothing.
+func fold(word string) []byte {
+	folded := make([]byte, 0, 32)
+	for _, c := range []byte(word) {
+		if c != '_' && c != '-' && c != ' ' {
+			folded = append(folded, lowerByte(c))
 		}
-		return r
-	}, strings.ToLower(word))
+	}
+	return folded
 }

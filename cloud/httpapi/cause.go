@@ -15,16 +15,7 @@ import (
 // inside an operation's body is 0 or 200.
 func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 	message := prose(problem.Message)
-	coded, worded := firstSign(codeSigns, Words(problem.Code)), firstSign(messageSigns, message)
-	if worded == cloud.Rejected && problem.Message != "" && inTransition().MatchString(problem.Message) {
-		worded = cloud.Busy
-	}
-	if worded == cloud.Rejected && strings.Contains(message, "permission") && lacksPermission().MatchString(message) {
-		worded = cloud.Denied
-	}
-	if worded == cloud.Rejected && problem.Message != "" && namesObstacle().MatchString(negated().Replace(message)) {
-		worded = cloud.InUse
-	}
+	coded, worded := firstSign(codeSigns, Words(problem.Code)), causeOfWording(problem.Message, message)
 	stated := cmp.Or(coded, cloud.CauseOfStatus(status))
 	refuses := hasAny(message, refusals)
 	switch {
@@ -44,6 +35,21 @@ func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 		return worded
 	}
 	return stated
+}
+
+// causeOfWording is given a message, and its prose.
+func causeOfWording(message, prose string) cloud.Cause {
+	switch cause := firstSign(messageSigns, prose); {
+	case cause != cloud.Rejected || message == "":
+		return cause
+	case inTransition().MatchString(message):
+		return cloud.Busy
+	case strings.Contains(prose, "permission") && lacksPermission().MatchString(prose):
+		return cloud.Denied
+	case namesObstacle().MatchString(negated().Replace(prose)):
+		return cloud.InUse
+	}
+	return cloud.Rejected
 }
 
 // inTransition matches a message that blames a state which passes by itself.
@@ -85,31 +91,6 @@ func FitCause(e *cloud.Event) {
 	}
 }
 
-// A Known is one row of what a cloud knows of its own errors.
-type Known struct {
-	// Code is a part of the code, and Phrase a part of the message in lower case. An empty one fits all.
-	Code, Phrase string
-	// Cause replaces the problem's, unless it is Rejected.
-	Cause        cloud.Cause
-	Explanation  string
-	BlockerKinds []string
-	ClearsItself bool
-}
-
-// Explain completes a problem from the rows that fit it. Of their causes and explanations, the first counts.
-func Explain(problem *cloud.Problem, table []Known) {
-	message, cause := strings.ToLower(problem.Message), cloud.Rejected
-	for i := range table {
-		if row := &table[i]; strings.Contains(problem.Code, row.Code) && strings.Contains(message, row.Phrase) {
-			cause = cmp.Or(cause, row.Cause)
-			problem.Explanation = cmp.Or(problem.Explanation, row.Explanation)
-			problem.BlockerKinds = append(problem.BlockerKinds, row.BlockerKinds...)
-			problem.ClearsItself = problem.ClearsItself || row.ClearsItself
-		}
-	}
-	problem.Cause = cmp.Or(cause, problem.Cause)
-}
-
 func firstSign(signs []sign, words string) cloud.Cause {
 	words = negated().Replace(words)
 	for _, s := range signs {
@@ -140,7 +121,8 @@ func Words(code string) string {
 
 // prose returns a message without its ids and quoted names, which users choose.
 func prose(message string) string {
-	words := slices.DeleteFunc(strings.Fields(strings.ToLower(strings.ReplaceAll(message, "**", ""))), func(word string) bool { return strings.ContainsAny(word, `/_"`) || word[0] == '\'' })
+	words := strings.Fields(strings.ToLower(strings.ReplaceAll(message, "**", "")))
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, `/_"`) || word[0] == '\'' })
 	return " " + strings.ReplaceAll(strings.Join(words, " "), "’", "'")
 }
 

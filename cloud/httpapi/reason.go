@@ -28,36 +28,41 @@ func appendReasons(found []Reason, value gjson.Result, depth int) []Reason {
 	const deepest = 12
 	switch {
 	case depth > deepest || len(found) >= maxReasons:
-		return found
 	case value.IsArray():
 		value.ForEach(func(_, item gjson.Result) bool {
 			found = appendReasons(found, item, depth+1)
 			return len(found) < maxReasons
 		})
-		return found
-	case value.Type == gjson.String && depth > 0 && value.Str != "" && value.Str != trace.Mask:
-		return append(found, Reason{Message: value.Str})
-	case !value.IsObject():
-		return found
+	case value.IsObject():
+		own, inner := readLevel(value, depth)
+		if own != (Reason{}) {
+			found = append(found, own)
+		}
+		found = append(found, inner...)
+	case depth > 0 && value.Str != "" && value.Str != trace.Mask:
+		found = append(found, Reason{Message: value.Str})
 	}
-	var own Reason
-	var inner []gjson.Result
+	return found[:min(len(found), maxReasons)]
+}
+
+// readLevel returns what an object says itself, and what the errors inside it say.
+func readLevel(object gjson.Result, depth int) (own Reason, inner []Reason) {
 	var kind string
-	value.ForEach(func(key, field gjson.Result) bool {
+	enter := func(field gjson.Result) { inner = appendReasons(inner, field, depth+1) }
+	for key, field := range object.ForEach {
 		text := field.Str
 		if text == trace.Mask {
-			return true
+			continue
 		}
-		switch fold(key.Str) {
+		switch string(fold(key.Str)) {
 		case "code", "errorcode":
 			if field.Num >= 1000 { // a smaller number only repeats the status
 				text = field.Raw
 			}
 			own.Code = cmp.Or(own.Code, text)
-		case "type", "__type":
-			text = text[strings.LastIndexByte(text, '#')+1:]
-			if isCode(text) {
-				kind = text
+		case "type":
+			if name := text[strings.LastIndexByte(text, '#')+1:]; isCode(name) {
+				kind = name
 			}
 		case "target":
 			own.Target = text
@@ -66,41 +71,32 @@ func appendReasons(found []Reason, value gjson.Result, depth int) []Reason {
 				text = field.Get("value").Str
 			}
 			if text == "" {
-				inner = append(inner, field)
+				enter(field)
 			}
 			own.Message = cmp.Or(text, own.Message)
 		case "description", "errordescription", "detail", "reason", "errorsummary":
 			own.Message = cmp.Or(own.Message, text)
-		case "details", "helpmessage":
-			if text != "" {
-				inner = append(inner, field)
-				break
-			}
-			fallthrough
-		case "base", "error", "errors", "odata.error", "innererror", "reasons", "errorentity", "errorcauses", "neutronerror", "conflictingrequest", "badrequest", "forbidden":
-			inner = append(inner, field)
+		case "details", "helpmessage", "base", "error", "errors", "odata.error", "innererror", "reasons", "errorentity", "errorcauses",
+			"neutronerror", "conflictingrequest", "badrequest", "forbidden":
+			enter(field)
 		case "properties", "resources":
-			inner = append(inner, field.Get("error"), field.Get("0.reasons"))
+			enter(field.Get("error"))
+			enter(field.Get("0.reasons"))
 			own.Message = cmp.Or(own.Message, field.Get("0.errorMsg").Str)
 		}
-		return true
-	})
-	if nested := gjson.Parse(own.Message); strings.HasPrefix(own.Message, "{") && len(Reasons(nested)) > 0 {
-		own.Message, inner = "", append(inner, nested)
 	}
-	if code, _, _ := strings.Cut(own.Message, ": "); own.Code == "" && code != own.Message && isCode(code) {
-		own.Code, own.Message = code, own.Message[len(code)+len(": "):]
+	if strings.HasPrefix(own.Message, "{") { // another service's error, passed on whole
+		if quoted := appendReasons(nil, gjson.Parse(own.Message), depth+1); len(quoted) > 0 {
+			own.Message, inner = "", append(inner, quoted...)
+		}
+	}
+	if code, message, ok := strings.Cut(own.Message, ": "); ok && own.Code == "" && isCode(code) {
+		own.Code, own.Message = code, message
 	}
 	if own.Message != "" {
 		own.Code = cmp.Or(own.Code, kind)
 	}
-	if own != (Reason{}) {
-		found = append(found, own)
-	}
-	for _, field := range inner {
-		found = appendReasons(found, field, depth+1)
-	}
-	return found
+	return own, inner
 }
 
 // isCode takes SubnetInUse, and not "Sender".

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"path"
@@ -37,10 +38,21 @@ const RefusalStatus = http.StatusUnprocessableEntity
 
 // Refuse is Replay.Refuse in the commonest shape of a JSON error.
 func Refuse(_ *trace.Exchange, code, message string) trace.Response {
-	return Reply(RefusalStatus, "application/json", fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, code, message))
+	return ReplyJSON(RefusalStatus, fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, code, message))
 }
 
 // Reply returns a response with a body.
 func Reply(status int, contentType, body string) trace.Response {
 	return trace.Response{Status: status, Header: trace.Header{{Name: "Content-Type", Value: contentType}}, Body: trace.NewBody(body)}
+}
+
+// ReplyJSON is Reply for a body in JSON.
+func ReplyJSON(status int, body string) trace.Response {
+	return Reply(status, "application/json", body)
+}
+
+// DummyToken returns a web token with those claims, whose signature is worth nothing. Clients do not check it.
+func DummyToken(claims string) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	return encode([]byte(`{"alg":"RS256","typ":"JWT"}`)) + "." + encode([]byte(claims)) + "." + encode([]byte("replay"))
 }

@@ -3,6 +3,7 @@
 package httpapi
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -33,11 +34,16 @@ func CleanPath(path string) string {
 func LowerASCII(text string) string {
 	lower := append(make([]byte, 0, 256), text...)
 	for i, c := range lower {
-		if c-'A' < 26 {
-			lower[i] = c + 'a' - 'A'
-		}
+		lower[i] = lowerByte(c)
 	}
 	return string(lower)
+}
+
+func lowerByte(c byte) byte {
+	if c-'A' < 26 {
+		c += 'a' - 'A'
+	}
+	return c
 }
 
 // Tail returns the last two segments, such as "experiments/demo".
@@ -80,22 +86,36 @@ func Selector(query string) string {
 
 // pollKey is what a link and the requests that follow it have in common. It leaves out the host, which
 // can be regional in one and global in the other.
-func pollKey(path, query string) string { return LowerASCII(CleanPath(path)) + Selector(query) }
+func pollKey(lowerPath, query string) string { return lowerPath + Selector(query) }
 
-// Links returns the operations that a response announces, in the order in which clients prefer them.
-func Links(response *trace.Response) []cloud.Link {
-	var links []cloud.Link
+// links returns the operations that a response announces, in the order in which clients prefer them.
+func links(response *trace.Response) (found []cloud.Link) {
 	for _, name := range [...]string{"Azure-AsyncOperation", "Operation-Location", "Location"} {
 		link := cloud.Link{URL: strings.TrimSpace(response.Header.Get(name)), ByStatus: name != "Location"}
-		switch host, path, query := trace.SplitURL(link.URL); {
-		case link.URL == "":
+		if link.URL == "" {
 			continue
+		}
+		switch host, path, query := trace.SplitURL(link.URL); {
 		case host != "" || strings.HasPrefix(path, "/"):
-			link.Key = pollKey(path, query)
+			link.Key = pollKey(LowerASCII(CleanPath(path)), query)
 		case strings.Contains(link.URL, trace.Mask) || strings.Contains(strings.ToLower(link.URL), "sanitized"):
 			link.Key = trace.Mask // a log or a recorder hid it; the service is not to blame
 		}
-		links = append(links, link)
+		found = append(found, link)
 	}
-	return links
+	return found
+}
+
+// Resource names what a URL addresses. scope stands for the host in keys, and cleanPath is a CleanPath.
+func Resource(host, scope, cleanPath, selector string) cloud.Resource {
+	return cloud.Resource{
+		Key:    scope + cleanPath + selector,
+		Name:   "https://" + host + cleanPath,
+		Short:  Tail(cleanPath),
+		Kind:   path.Base(path.Dir(cleanPath)),
+		IDs:    []string{path.Base(cleanPath)},
+		Parent: scope + strings.TrimSuffix(path.Dir(cleanPath), "/"),
+		// With a selector, nothing says that a later read names the same thing.
+		Singleton: selector != "",
+	}
 }

@@ -4,9 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/aws"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
-	"github.com/deletetrace/deletetrace/trace"
 )
 
 // Name is the cloud's name.
@@ -26,7 +24,7 @@ var Cloud = cloud.Cloud{
 
 	Requests: cloud.Requests{IDFields: []string{"trace", "incidentId"}, CorrelationHeaders: []string{"Transaction-Id", "X-Global-Transaction-Id"}},
 
-	Translate: translateAny,
+	Translate: Translate,
 	ReadError: ReadError,
 	Identify:  Identify,
 
@@ -43,12 +41,4 @@ var Cloud = cloud.Cloud{
 	Probes: cloud.Probes{Check: checkRead, ReadLink: httpapi.ReadLink, New: newProber},
 
 	Replay: replay,
-}
-
-// translateAny adds object storage, which speaks S3.
-func translateAny(x *trace.Exchange) (cloud.Call, bool) {
-	if IsStorageHost(x.Request.Host()) {
-		return aws.ObjectStorage(x, cloud.API{Cloud: Name, Contract: &contract, Service: "cos"})
-	}
-	return Translate(x)
 }

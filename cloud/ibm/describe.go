@@ -32,7 +32,7 @@ func describe(e cloud.Event, body gjson.Result, target *target) []cloud.Event {
 			resource.Uses = append(resource.Uses, id)
 		}
 	}
-	body.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range body.ForEach {
 		switch {
 		case !topLevel:
 		case key.Str == "id" || key.Str == "guid" || key.Str == "crn" || key.Str == "name" && target.collection == "clusters":
@@ -53,10 +53,11 @@ func describe(e cloud.Event, body gjson.Result, target *target) []cloud.Event {
 		case value.IsObject():
 			refer(key.Str, value)
 		case value.IsArray():
-			value.ForEach(func(_, item gjson.Result) bool { refer(key.Str, item); return true })
+			for _, item := range value.ForEach {
+				refer(key.Str, item)
+			}
 		}
-		return true
-	})
+	}
 	if e.Action != cloud.Create {
 		setState(&e, body, target)
 	}
@@ -74,7 +75,8 @@ func setState(e *cloud.Event, body gjson.Result, target *target) {
 		if word == "failed" {
 			state = cloud.DeleteFailed
 		}
-		if e.Word = cmp.Or(e.Word, word); state != cloud.Live {
+		e.Word = cmp.Or(e.Word, word)
+		if state != cloud.Live {
 			e.State, e.Word = state, word
 			break
 		}
@@ -116,11 +118,10 @@ func listEvents(read cloud.Event, document *httpapi.Document, target *target) []
 		Continues: httpapi.Parameter(target.query, "start") != "",
 	}
 	events := []cloud.Event{{Action: cloud.List, Answer: cloud.OK, Listing: listing}}
-	items.ForEach(func(_, item gjson.Result) bool {
+	for _, item := range items.ForEach {
 		if id := item.Get("id").Str; id != "" {
 			events = append(events, describe(cloud.Event{Action: cloud.Listed, Answer: cloud.OK, Resource: target.member(id)}, item, target)...)
 		}
-		return true
-	})
+	}
 	return events
 }

@@ -59,7 +59,8 @@ func readReasons(t *errtext.Text) {
 	t.RequestID = cmp.Or(t.RequestID, correlation.Find(t.Flat))
 	if t.Body.Get("StatusCode").Exists() { // go-sdk-core's dump, after the message
 		t.RequestID = cmp.Or(t.RequestID, t.Body.Get("Headers.Transaction-Id.0").Str)
-		if t.Reasons = httpapi.Reasons(t.Body.Get("Result")); t.Reasons == nil {
+		t.Reasons = httpapi.Reasons(t.Body.Get("Result"))
+		if t.Reasons == nil {
 			t.Says("", errtext.Before(t.LastClause(), " with response code", " with resp code"))
 		}
 		return

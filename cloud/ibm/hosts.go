@@ -9,14 +9,18 @@ import (
 )
 
 var hosts = cloud.Hosts{
-	Domains: []string{"cloud.ibm.com", "appdomain.cloud", "softlayer.com"},
-	Kind:    hostKind,
-	// The host that exchanges API keys for tokens also serves groups, policies and identities, under /v1 and /v2.
-	IsSignIn: func(host, urlPath string) bool {
-		urlPath = path.Clean("/" + urlPath)
-		return cloud.Under(host, "iam.cloud.ibm.com", "iam.test.cloud.ibm.com") &&
-			(len(urlPath) < 3 || urlPath[1] != 'v' || !isDigit(urlPath[2]))
-	},
+	Domains:  []string{"cloud.ibm.com", "appdomain.cloud", "softlayer.com"},
+	Kind:     hostKind,
+	IsSignIn: isSignIn,
+}
+
+// isSignIn knows that the host which exchanges API keys for tokens also serves groups, policies and identities, under /v1 and /v2.
+func isSignIn(host, urlPath string) bool {
+	if !cloud.Under(host, "iam.cloud.ibm.com", "iam.test.cloud.ibm.com") {
+		return false
+	}
+	urlPath = path.Clean("/" + urlPath)
+	return len(urlPath) < 3 || urlPath[1] != 'v' || !isDigit(urlPath[2])
 }
 
 // IsAPIHost reports whether a host serves one of IBM Cloud's APIs, object storage included. It may have a port.
@@ -31,14 +35,13 @@ func hostKind(host string) cloud.HostKind {
 	if cloud.Under(host, "cloud-object-storage.appdomain.cloud", "kms.appdomain.cloud", "secrets-manager.appdomain.cloud", "api.softlayer.com", "api.service.softlayer.com") {
 		return cloud.APIHost
 	}
-	below, ok := strings.CutSuffix(host, ".cloud.ibm.com")
-	if !ok {
-		if cloud.Under(host, "satellite.appdomain.cloud") {
-			return cloud.ClusterHost
-		}
+	if cloud.Under(host, "satellite.appdomain.cloud") {
+		return cloud.ClusterHost
+	}
+	if !strings.HasSuffix(host, ".cloud.ibm.com") {
 		return cloud.OtherHost
 	}
-	labels := slices.DeleteFunc(strings.Split(below, "."), func(label string) bool { return label == "private" })
+	labels := labelsOf(host)
 	if len(labels) == 0 {
 		return cloud.OtherHost
 	}
@@ -52,6 +55,14 @@ func hostKind(host string) cloud.HostKind {
 		return cloud.ClusterHost
 	}
 	return cloud.APIHost
+}
+
+// labelsOf returns those before the domain, the same for a private endpoint as for the public one.
+func labelsOf(host string) []string {
+	for _, domain := range [...]string{".cloud.ibm.com", ".appdomain.cloud", ".com"} {
+		host = strings.TrimSuffix(host, domain)
+	}
+	return slices.DeleteFunc(strings.Split(host, "."), func(label string) bool { return label == "private" })
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

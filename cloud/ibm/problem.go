@@ -41,7 +41,8 @@ func explain(problem *cloud.Problem, target *cloud.Resource) {
 	if problem == nil || problem.Cause == cloud.Unauthenticated {
 		return
 	}
-	if httpapi.Explain(problem, knownErrors); !problem.Cause.Blocks() && problem.Cause != cloud.Busy {
+	httpapi.Explain(problem, knownErrors)
+	if !problem.Cause.Blocks() && problem.Cause != cloud.Busy {
 		return
 	}
 	for _, id := range identifiers().FindAllString(problem.Message, 64) {

@@ -1,7 +1,6 @@
 package ibm
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -35,16 +34,16 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 		Blocks:    map[string]string{"ibm": ""},
 		Variables: []string{"IC_API_KEY=replay", "IBMCLOUD_API_KEY=replay", "IC_REGION=" + region},
 		StartUp: func(r *trace.Request) (trace.Response, bool) {
-			if host, path, _ := trace.SplitURL(r.URL); !hosts.IsSignIn(host, path) {
+			if host, path, _ := trace.SplitURL(r.URL); !isSignIn(host, path) {
 				return trace.Response{}, false
 			}
 			const lifetime = 24 * 60 * 60
-			now, encode := time.Now().Unix(), base64.RawURLEncoding.EncodeToString
+			now := time.Now().Unix()
 			claims := fmt.Sprintf(`{"id":"replay","iam_id":"replay","email":"replay@example.com","account":{"bss":%q},`+
 				`"iss":"https://iam.cloud.ibm.com/identity","iat":%d,"exp":%d}`, account, now, now+lifetime)
-			return httpapi.Reply(http.StatusOK, "application/json", fmt.Sprintf(
-				`{"access_token":"%s.%s.cmVwbGF5","refresh_token":"replay","token_type":"Bearer","expires_in":%d,"expiration":%d}`,
-				encode([]byte(`{"alg":"RS256","typ":"JWT"}`)), encode([]byte(claims)), lifetime, now+lifetime)), true
+			return httpapi.ReplyJSON(http.StatusOK, fmt.Sprintf(
+				`{"access_token":%q,"refresh_token":"replay","token_type":"Bearer","expires_in":%d,"expiration":%d}`,
+				httpapi.DummyToken(claims), lifetime, now+lifetime)), true
 		},
 	}
 }

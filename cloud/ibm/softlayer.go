@@ -1,6 +1,7 @@
 package ibm
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -10,10 +11,10 @@ import (
 )
 
 // softLayerCall reads classic infrastructure's /rest/v3/SERVICE[/ID][/METHOD].json, in which a GET can cancel.
-func softLayerCall(x *trace.Exchange) cloud.Call {
-	_, path, _ := trace.SplitURL(x.Request.URL)
-	call := cloud.Call{API: cloud.API{Cloud: Name, Contract: &contract, Service: "softlayer"}, Operation: x.Request.Method}
-	segments := append(httpapi.Segments(strings.TrimSuffix(path, ".json")), "", "", "", "", "")
+func softLayerCall(raw *trace.Exchange) cloud.Call {
+	x := httpapi.Read(raw)
+	var segments [5]string
+	copy(segments[:], strings.Split(strings.TrimSuffix(x.Path[1:], ".json"), "/"))
 	service, id, method := strings.TrimPrefix(segments[2], "SoftLayer_"), segments[3], segments[4]
 	if strings.Trim(id, "0123456789") != "" {
 		id, method = "", id
@@ -21,15 +22,13 @@ func softLayerCall(x *trace.Exchange) cloud.Call {
 	name := strings.TrimSuffix(service+"/"+id, "/")
 	resource := cloud.Resource{Key: "softlayer/" + name, Name: name, Short: name, Kind: "softlayer " + service, IDs: []string{id}}
 
-	plain := *x
 	switch {
 	case method == "deleteObject" || strings.HasPrefix(method, "cancel"):
-		plain.Request.Method = http.MethodDelete
+		x.Method = http.MethodDelete
 	case method != "" && method != "getObject" || id == "":
-		plain.Request.Method = http.MethodPost
+		x.Method = http.MethodPost
 	}
-	document := httpapi.Parse(x.Response.Body)
-	e := httpapi.Event(&plain, &document, resource)
+	e := x.Event(resource)
 	switch {
 	case e.Problem != nil && e.Action != cloud.Update && strings.HasSuffix(e.Problem.Code, "NotFound"):
 		e.Answer, e.State, e.Progress, e.Problem = cloud.NotFound, cloud.Gone, cloud.NoProgress, nil
@@ -39,10 +38,8 @@ func softLayerCall(x *trace.Exchange) cloud.Call {
 		e.State = cloud.Unknown // and stays readable until then
 	}
 	explain(e.Problem, &e.Resource)
-	if method != "" {
-		call.Operation = method
-	}
-	call.Target, call.RequestID = name, httpapi.RequestID(&x.Response)
+	call := x.Call(cloud.API{Cloud: Name, Contract: &contract, Service: "softlayer"}, name, nil)
+	call.Operation = cmp.Or(method, call.Operation)
 	if e.Action != cloud.Update || e.Problem != nil || !strings.HasPrefix(method, "get") {
 		call.Events = []cloud.Event{e}
 	}

@@ -125,7 +125,8 @@ func (in *investigation) pathOf(at ref) (string, bool) {
 func (in *investigation) list(collection ref, filter url.Values, each func(ref, *object)) {
 	path, ok := in.pathOf(collection)
 	accept, query := acceptMetadataList, url.Values{"limit": {pageSize}}
-	if maps.Copy(query, filter); strings.HasPrefix(query.Get("fieldSelector"), "spec.") {
+	maps.Copy(query, filter)
+	if strings.HasPrefix(query.Get("fieldSelector"), "spec.") {
 		accept = acceptWhole
 	}
 	for page := 0; ok && page < maxPages; page++ {

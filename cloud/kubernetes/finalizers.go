@@ -55,10 +55,10 @@ var finalizers = []finalizer{
 }
 
 func finalizerCalled(name string) finalizer {
-	if i := slices.IndexFunc(finalizers, func(f finalizer) bool {
-		return name == f.prefix || strings.Contains(f.prefix, ".") && strings.HasPrefix(name, f.prefix) || strings.HasSuffix(f.prefix, "/") && strings.HasPrefix(name, f.prefix)
-	}); i >= 0 {
-		return finalizers[i]
+	for _, f := range finalizers {
+		if name == f.prefix || strings.ContainsAny(f.prefix, "./") && strings.HasPrefix(name, f.prefix) {
+			return f
+		}
 	}
 	return finalizer{
 		waits:   "the controller that set it has cleaned up, which it cannot if it is not running, or is failing",

@@ -61,7 +61,8 @@ func (r *reading) releaseEvents() []cloud.Event {
 	case method == http.MethodPost:
 		e.Action = cloud.Create
 	case method == http.MethodPut && r.marksUninstalling():
-		if e.Action = cloud.Delete; r.answer == cloud.OK {
+		e.Action = cloud.Delete
+		if r.answer == cloud.OK {
 			e.Progress, e.State, e.Word = cloud.Running, cloud.Deleting, "uninstalling"
 		}
 	case r.answer != cloud.Refused:

@@ -60,7 +60,8 @@ func (in *investigation) findOfRelease() {
 			return o.deleting() && o.release() == in.target.name
 		})
 	}
-	if in.history.searched = !in.stopped(); len(in.found) == 0 && in.Stage == cloud.Stuck && !in.stopped() {
+	in.history.searched = !in.stopped()
+	if in.history.searched && len(in.found) == 0 && in.Stage == cloud.Stuck {
 		in.send.Note(fmt.Sprintf("No object of %s was found being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.", in.target.short(), in.cluster.host()))
 	}
 }
@@ -121,7 +122,8 @@ func (in *investigation) readHolder(at ref) {
 		return
 	}
 	if o, _ := in.read(at, func(o *object, _ *trace.Exchange) bool { return o != nil || in.wasSeen(at) }); o != nil {
-		if in.found = append(in.found, at); !slices.Contains(in.history.holders, at) {
+		in.found = append(in.found, at)
+		if !slices.Contains(in.history.holders, at) {
 			in.history.holders = append(in.history.holders, at)
 		}
 		in.findUsers(at, o)

@@ -100,7 +100,7 @@ func kindOf(typeName string) *kind {
 // kindCalled finds a built-in type by any word that people and providers use: "pvc", "Ingress Class", "config_map".
 func kindCalled(word string) *kind {
 	word, group, _ := strings.Cut(strings.ToLower(word), ".")
-	word = stem(strings.NewReplacer("_", "", " ", "").Replace(word))
+	word = stem(strings.ReplaceAll(strings.ReplaceAll(word, "_", ""), " ", ""))
 	for i := range kinds {
 		if k := &kinds[i]; word != "" && (word == stem(k.plural) || word == stem(k.short)) && (group == "" || group == k.group) {
 			return k

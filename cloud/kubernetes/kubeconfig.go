@@ -58,7 +58,8 @@ func loadCluster() (*cluster, error) {
 		// The parser's own message can quote the file.
 		return nil, errors.New("the kubeconfig cannot be read")
 	}
-	if c.context = cmp.Or(os.Getenv("KUBE_CTX"), file.CurrentContext); file.Contexts[c.context] == nil {
+	c.context = cmp.Or(os.Getenv("KUBE_CTX"), file.CurrentContext)
+	if file.Contexts[c.context] == nil {
 		return nil, errors.New("no kubeconfig names a cluster to ask; set KUBE_CONFIG_PATH or KUBECONFIG, and KUBE_CTX if it has no current context")
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, c.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()

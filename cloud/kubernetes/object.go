@@ -139,7 +139,7 @@ func readFrames(data, typeName string) (events []object) {
 func readObject(root gjson.Result, typeName string) object {
 	var o object
 	var specs, state, items, message, reason gjson.Result
-	root.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range root.ForEach {
 		switch key.Str {
 		case "kind":
 			o.Kind = wordOf(value)
@@ -160,8 +160,7 @@ func readObject(root gjson.Result, typeName string) object {
 		case "dryRun":
 			o.DryRun = wordsOf(value)
 		}
-		return true
-	})
+	}
 	switch {
 	case o.Kind == "Status" && o.Metadata.Name == "":
 		o.Message, o.Reason = message.Str, wordOf(reason)
@@ -209,7 +208,7 @@ func (o *object) readParticulars(typeName string, specs, state gjson.Result) {
 
 func readMetadata(root gjson.Result) (m metadata) {
 	var status, release string
-	root.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range root.ForEach {
 		switch key.Str {
 		case "name":
 			m.Name = value.Str
@@ -234,8 +233,7 @@ func readMetadata(root gjson.Result) (m metadata) {
 				m.Continue = trace.Mask
 			}
 		}
-		return true
-	})
+	}
 	if releaseOfRecord(m.Name) != "" {
 		m.Labels.Status = status
 	}

@@ -215,7 +215,8 @@ func (in *investigation) read(at ref, keep func(*object, *trace.Exchange) bool) 
 		if !ok || !keep(o, x) {
 			return false
 		}
-		if in.history.proven = in.history.proven || o != nil && in.provesCluster(o); o != nil && !in.history.proven {
+		in.history.proven = in.history.proven || o != nil && in.provesCluster(o)
+		if o != nil && !in.history.proven {
 			x.Request.Header = append(slices.Clip(x.Request.Header), trace.Field{Name: unprovenHeader, Value: "yes"})
 		}
 		return true
@@ -241,7 +242,8 @@ func (in *investigation) get(path, accept string, keep func(*trace.Exchange) boo
 		return nil
 	}
 	x, err := in.send.Send(cloud.Probe{Request: in.cluster.request(path, accept), Transport: in.cluster, Keep: func(x *trace.Exchange) bool {
-		if in.cutOff = x.Failure != trace.NoFailure || x.Response.Status == http.StatusUnauthorized; in.cutOff {
+		in.cutOff = x.Failure != trace.NoFailure || x.Response.Status == http.StatusUnauthorized
+		if in.cutOff {
 			why := cmp.Or(x.Error, "it did not accept the kubeconfig's credentials")
 			in.send.Note(fmt.Sprintf("The cluster at %s could not be asked: %s.", in.cluster.host(), printable.Shorten(why, 200)))
 		}

@@ -63,7 +63,8 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 
 	failure := cloud.Failure{Intent: cmp.Or(typed.intent, intentOf(t, called))}
 	e := cloud.Event{Action: cmp.Or(actionOf(t, called), failure.Intent, cloud.Delete), Resource: at.resource()}
-	if readAnswer(&e, t, at); e.Answer != cloud.Refused {
+	readAnswer(&e, t, at)
+	if e.Answer != cloud.Refused {
 		failure.TimedOut = t.TimedOut || e.State.Present()
 	}
 	failure.Call = cloud.Call{API: at.api(called.server), Target: e.Resource.Short, Events: []cloud.Event{e}}

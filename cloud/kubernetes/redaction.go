@@ -83,7 +83,8 @@ var builtIn = sync.OnceValue(func() map[string]bool {
 	for i := range kinds {
 		k := &kinds[i]
 		needsPath[k.plural], needsPath[k.group] = true, !strings.Contains(k.group, ".")
-		if needsPath[k.name], needsPath[k.name+"List"] = false, false; k.group != "" {
+		needsPath[k.name], needsPath[k.name+"List"] = false, false
+		if k.group != "" {
 			needsPath[k.typeName()] = false
 		}
 	}

@@ -64,11 +64,10 @@ func (r ref) id() string {
 }
 
 // key leaves out the cluster, which neither Terraform's ids nor most errors show. Traffic adds it: see inCluster.
-func (r ref) key() string { return r.collection() + r.name }
-
-func (r ref) collection() string {
-	plural, group, _ := strings.Cut(r.typeName, ".")
-	return "kubernetes:" + joinType(stem(plural), group) + "/" + r.namespace + "/"
+// That of a collection starts those of its objects.
+func (r ref) key() string {
+	plural, _, _ := strings.Cut(r.typeName, ".")
+	return "kubernetes:" + stem(plural) + r.typeName[len(plural):] + "/" + r.namespace + "/" + r.name
 }
 
 func (r ref) noun() string {
@@ -98,9 +97,10 @@ func (r ref) resource() cloud.Resource {
 	if r.name == "" {
 		return cloud.Resource{Kind: r.noun(), Short: r.noun()}
 	}
+	key := r.key()
 	resource := cloud.Resource{
-		Key: r.key(), Name: r.String(), Short: r.short(), Kind: r.noun(),
-		IDs: []string{r.id()}, Collections: []string{r.collection()},
+		Key: key, Name: r.String(), Short: r.short(), Kind: r.noun(),
+		IDs: []string{r.id()}, Collections: []string{strings.TrimSuffix(key, r.name)},
 	}
 	if r.namespace != "" {
 		resource.Parent = namespaceRef(r.namespace).key()

@@ -75,7 +75,8 @@ func inCluster(e *cloud.Event, server string, byProbe bool) {
 	r, prefix := &e.Resource, server+" "
 	scoped := func(keys []string) (all []string) {
 		for _, key := range keys {
-			if all = append(all, prefix+key); byProbe {
+			all = append(all, prefix+key)
+			if byProbe {
 				all = append(all, key)
 			}
 		}
@@ -93,7 +94,8 @@ func inCluster(e *cloud.Event, server string, byProbe bool) {
 	if r.Parent != "" {
 		r.Parent = prefix + r.Parent
 	}
-	r.IDs, r.Key, r.Holds, r.Collections = append(r.IDs, r.Key), prefix+r.Key, scoped(r.Holds), scoped(r.Collections)
+	r.IDs, r.Key = append(r.IDs, r.Key), prefix+r.Key
+	r.Holds, r.Collections = scoped(r.Holds), scoped(r.Collections)
 	if e.Problem != nil {
 		for i, blocker := range e.Problem.Blockers {
 			e.Problem.Blockers[i].Keys = scoped(blocker.Keys)

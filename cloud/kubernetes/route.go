@@ -87,19 +87,17 @@ func routeOf(x *trace.Exchange) (route, bool) {
 
 func (r *route) unmistakable() bool {
 	builtIn := kindOf(r.typeName) != nil
-	switch {
-	case strings.Contains(r.typeName, "."):
-		// Cloud Run borrows Knative's paths.
-		return builtIn || !r.prefixed && !cloud.Under(cloud.HostName(r.server), "googleapis.com")
-	default:
+	if !strings.Contains(r.typeName, ".") {
 		return builtIn && !r.prefixed && r.namespace != ""
 	}
+	// Cloud Run borrows Knative's paths.
+	return builtIn || !r.prefixed && !cloud.Under(cloud.HostName(r.server), "googleapis.com")
 }
 
 func speaksKubernetes(x *trace.Exchange) bool {
 	request, response := x.Request.Header, x.Response.Header
 	opening := x.Response.Body.Text[:min(len(x.Response.Body.Text), 100)]
-	return x.Response.Header.Get("Audit-Id") != "" || response.Get("X-Kubernetes-Pf-Flowschema-Uid") != "" ||
+	return response.Get("Audit-Id") != "" || response.Get("X-Kubernetes-Pf-Flowschema-Uid") != "" ||
 		strings.Contains(request.Get("User-Agent"), " kubernetes/") || request.Get(contextHeader) != "" ||
 		strings.Contains(request.Get("Accept"), "vnd.kubernetes.") || strings.HasPrefix(opening, magic) ||
 		strings.Contains(opening, `"kind"`) && strings.Contains(opening, `"apiVersion"`)

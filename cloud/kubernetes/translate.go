@@ -34,7 +34,8 @@ func Translate(x *trace.Exchange) (cloud.Call, bool) {
 	}
 	r := reading{route: addressed, x: x}
 	r.readAnswer()
-	if call.Events = r.events(); r.concernsRelease() {
+	call.Events = r.events()
+	if r.concernsRelease() {
 		call.API = releaseRef("").api(r.server)
 	}
 	for i := range call.Events {
@@ -226,7 +227,7 @@ func (r *reading) listed() []cloud.Event {
 		return []cloud.Event{e}
 	}
 	events := []cloud.Event{{Action: cloud.List, Answer: cloud.OK, Listing: &cloud.Listing{
-		Collection: r.collection(), Complete: whole && fields == "", Continues: r.parameter("continue") != "",
+		Collection: r.key(), Complete: whole && fields == "", Continues: r.parameter("continue") != "",
 	}}}
 	for i := range items {
 		if items[i].Metadata.Name != "" {

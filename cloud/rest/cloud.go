@@ -15,25 +15,18 @@ var wordList string
 
 // Cloud is all that is known of any other API, which is taken to be plain REST.
 var Cloud = cloud.Cloud{
-	Name:  Name,
-	Title: "The API",
-
+	Name:    Name,
+	Title:   "The API",
 	Support: cloud.Contact{Text: "With whoever runs this API."},
 
 	Translate: Translate,
 	ReadError: ReadError,
 	Identify:  Identify,
-
-	Advise: Advise,
-
-	Hosts: cloud.Hosts{},
-
-	Logs: logs,
-
-	Redaction: redaction,
+	Advise:    Advise,
+	Settings:  settings,
 	Words:     wordList,
 
-	Probes: cloud.Probes{Check: httpapi.CheckRead, ReadLink: httpapi.ReadLink},
-
-	Replay: cloud.Replay{},
+	Logs:      logs,
+	Redaction: redaction,
+	Probes:    cloud.Probes{Check: httpapi.CheckRead, ReadLink: httpapi.ReadLink},
 }

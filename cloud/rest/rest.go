@@ -15,65 +15,99 @@ import (
 )
 
 // Translate is Cloud.Translate that takes every exchange.
-func Translate(x *trace.Exchange) (cloud.Call, bool) {
-	host, path, query := trace.SplitURL(x.Request.URL)
-	resource := httpapi.Resource(host, host, httpapi.CleanPath(path), httpapi.Selector(query))
-	document := unwrapped(httpapi.Parse(x.Response.Body))
-	document.Status = cmp.Or(document.Status, document.State)
-	e := httpapi.Event(x, &document, resource)
-	switch running := document.Root.Get("done").Type == gjson.False; {
-	case e.Action == cloud.Delete && e.Answer == cloud.OK && httpapi.Field(document.Root, "success", "ok").Type == gjson.False:
-		e.Answer, e.Progress, e.Links, e.Anomaly, e.Problem = cloud.Refused, cloud.NoProgress, nil, cloud.ItemFailed, document.Problem()
-		if httpapi.FitCause(&e); strings.Contains(httpapi.Words(e.Problem.Code+" "+e.Problem.Message), " not found") {
-			e.Answer, e.State, e.Problem = cloud.NotFound, cloud.Gone, nil
-		}
-	case e.Action == cloud.Delete && e.Answer == cloud.OK && (running || httpapi.StateOf(document.Status) == cloud.Deleting):
-		e.Progress, e.State = cloud.Running, cloud.Deleting
-	case e.Action == cloud.Delete && e.Answer == cloud.OK && e.Links == nil && jobOf(path, x.Response.Body) != "":
-		e.Progress, e.Links = cloud.Running, []cloud.Link{{Key: jobOf(path, x.Response.Body), ByStatus: true}}
-	case e.Action == cloud.Read && running:
-		e.Progress = cloud.Running
-	case e.State == cloud.Gone && e.Progress == cloud.Running:
-		e.Progress = cloud.Succeeded // an operation can end in a word such as "deleted"
+func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+	x := httpapi.Read(raw)
+	whole := x.Document.Root
+	if inner := onlyMember(whole); inner.IsObject() && !x.Document.Error.Exists() { // as in {"volume": {...}}
+		x.Document = httpapi.DocumentOf(inner)
 	}
-	if e.State == cloud.Live && (!showsItself(&document, resource.IDs[0]) || isRetired(document.Status)) {
-		e.State = cloud.Unknown
-		e.Anomaly &^= cloud.EmptyBody
-	}
-	if e.State == cloud.Live && (strings.EqualFold(e.Word, "error") || strings.EqualFold(e.Word, "failed")) {
-		e.State, e.Anomaly = cloud.DeleteFailed, e.Anomaly|cloud.FailedAtAnything
+	x.Document.Status = cmp.Or(x.Document.Status, x.Document.State)
+	e := x.Event(httpapi.Resource(x.Host, x.Host, x.Path, httpapi.Selector(x.Query)))
+	switch {
+	case e.Action == cloud.Delete && e.Answer == cloud.OK:
+		readDelete(&e, &x, whole)
+	case e.Action == cloud.Read:
+		readRead(&e, &x.Document)
 	}
 	explain(&e)
-	return cloud.Call{
-		API:       cloud.API{Cloud: Name, Service: host},
-		Operation: x.Request.Method,
-		Target:    resource.Short,
-		RequestID: httpapi.RequestID(&x.Response),
-		Events:    httpapi.Touches(e),
-	}, true
+	return x.Call(cloud.API{Cloud: Name, Service: x.Host}, e.Resource.Short, httpapi.Touches(e)), true
+}
+
+// onlyMember returns the value in an object that has exactly one.
+func onlyMember(object gjson.Result) (only gjson.Result) {
+	if !object.IsObject() {
+		return only
+	}
+	for _, value := range object.ForEach {
+		if only.Exists() {
+			return gjson.Result{}
+		}
+		only = value
+	}
+	return only
+}
+
+// readDelete finds a failure, or work that goes on, in a delete's successful answer.
+func readDelete(e *cloud.Event, x *httpapi.Exchange, whole gjson.Result) {
+	switch document := &x.Document; {
+	case httpapi.Field(document.Root, "success", "ok").Type == gjson.False:
+		e.Answer, e.Progress, e.Links = cloud.Refused, cloud.NoProgress, nil
+		e.Anomaly, e.Problem = cloud.ItemFailed, document.Problem()
+		httpapi.FitCause(e)
+		if strings.Contains(httpapi.Words(e.Problem.Code+" "+e.Problem.Message), " not found") {
+			e.Answer, e.State, e.Problem = cloud.NotFound, cloud.Gone, nil
+		}
+	case isUnfinished(document) || httpapi.StateOf(document.Status) == cloud.Deleting:
+		e.Progress, e.State = cloud.Running, cloud.Deleting
+	case e.Links == nil:
+		if job := jobOf(x.Path, whole); job != "" {
+			e.Progress, e.Links = cloud.Running, []cloud.Link{{Key: job, ByStatus: true}}
+		}
+	}
+}
+
+func readRead(e *cloud.Event, document *httpapi.Document) {
+	if isUnfinished(document) {
+		e.Progress = cloud.Running
+	} else if e.State == cloud.Gone && e.Progress == cloud.Running {
+		e.Progress = cloud.Succeeded // an operation can end in a word such as "deleted"
+	}
+	switch {
+	case e.State != cloud.Live:
+	case !showsItself(document, e.Resource.IDs[0]) || isRetired(document.Status):
+		e.State = cloud.Unknown
+		e.Anomaly &^= cloud.EmptyBody
+	case strings.EqualFold(e.Word, "error") || strings.EqualFold(e.Word, "failed"):
+		e.State = cloud.DeleteFailed
+		e.Anomaly |= cloud.FailedAtAnything
+	}
+}
+
+func isUnfinished(document *httpapi.Document) bool {
+	return document.Root.Get("done").Type == gjson.False
 }
 
 // jobOf returns the path at which a job would be polled that an answer such as {"action": {"id": 13, "status": "running"}}
 // announces, or "". Such APIs keep their jobs in a collection of that name, right under the version.
-func jobOf(path string, body trace.Body) string {
-	root, segments := httpapi.Parse(body).Root, httpapi.Segments(path)
-	version := slices.IndexFunc(segments, func(s string) bool { return len(s) > 1 && s[0] == 'v' && s[1] >= '0' && s[1] <= '9' })
+func jobOf(path string, answer gjson.Result) string {
+	if !answer.IsObject() {
+		return ""
+	}
 	for _, noun := range [...]string{"action", "job", "task", "operation"} {
-		job := root.Get(noun)
-		isOpen := slices.Contains([]string{"running", "pending", "queued", "in-progress", "in_progress"}, strings.ToLower(job.Get("status").Str))
-		if id := job.Get("id").String(); isOpen && id != "" && !strings.Contains(id, trace.Mask) {
-			return httpapi.LowerASCII("/" + strings.Join(append(segments[:version+1], noun+"s", id), "/"))
+		job := answer.Get(noun)
+		id, status := job.Get("id").String(), strings.ToLower(job.Get("status").Str)
+		isOpen := slices.Contains([]string{"running", "pending", "queued", "in-progress", "in_progress"}, status)
+		if isOpen && id != "" && !strings.Contains(id, trace.Mask) {
+			segments := strings.Split(path, "/")
+			version := max(slices.IndexFunc(segments, isVersion), 0)
+			return httpapi.LowerASCII(strings.Join(append(segments[:version+1], noun+"s", id), "/"))
 		}
 	}
 	return ""
 }
 
-// unwrapped returns the one object in an answer such as {"volume": {...}}.
-func unwrapped(document httpapi.Document) httpapi.Document {
-	if values := document.Root.Get("@values").Array(); document.Root.IsObject() && len(values) == 1 && values[0].IsObject() && !document.Error.Exists() {
-		return httpapi.DocumentOf(values[0])
-	}
-	return document
+func isVersion(segment string) bool {
+	return len(segment) > 1 && segment[0] == 'v' && segment[1] >= '0' && segment[1] <= '9'
 }
 
 // showsItself tells a resource from an emptied collection, a setting's default, or an error sent as 200:
