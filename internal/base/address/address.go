@@ -4,6 +4,8 @@ package address
 import (
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // An Address names one instance of a managed resource.
@@ -82,7 +84,8 @@ func skipModules(text string, a *Address) string {
 		if step.Name == "" || !strings.HasPrefix(rest, ".") {
 			return ""
 		}
-		if text = rest[1:]; a != nil {
+		text = rest[1:]
+		if a != nil {
 			a.Modules = append(a.Modules, step)
 		}
 	}
@@ -97,8 +100,8 @@ func cutStep(text string) (step Step, rest string) {
 	}
 	quoted, _ := strconv.QuotedPrefix(key)
 	after := key[len(quoted):]
-	for quoted == "" && after != "" && after[0]-'0' < 10 {
-		after = after[1:]
+	if quoted == "" {
+		after = strings.TrimLeft(key, "0123456789")
 	}
 	if after == key || !strings.HasPrefix(after, "]") {
 		return step, rest
@@ -108,15 +111,28 @@ func cutStep(text string) (step Step, rest string) {
 }
 
 func cutName(text string) (name, rest string) {
-	for i, r := range text {
-		if !IsNameRune(r) {
-			return text[:i], text[i:]
-		}
+	n := 0
+	for n < len(text) && isNameByte[text[n]] {
+		n++
 	}
-	return text, ""
+	if n < len(text) && text[n] >= utf8.RuneSelf {
+		n = len(text) - len(strings.TrimLeftFunc(text[n:], IsNameRune))
+	}
+	return text[:n], text[n:]
 }
+
+// isNameByte is IsNameRune for ASCII, since every line of Terraform's progress starts with an address.
+var isNameByte = func() (table [256]bool) {
+	for c := range rune(utf8.RuneSelf) {
+		table[c] = IsNameRune(c)
+	}
+	return table
+}()
 
 // IsNameRune reports whether r can be part of a module's or a resource's name.
 func IsNameRune(r rune) bool {
-	return 'a' <= r|0x20 && r|0x20 <= 'z' || r == '_' || r == '-' || '0' <= r && r <= '9' || r >= 0xc0 && r < 0x2000 || r >= 0x3040 && r != 0xfffd
+	if r < utf8.RuneSelf {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-'
+	}
+	return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nd, unicode.Nl)
 }

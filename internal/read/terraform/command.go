@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,42 +51,43 @@ func parseCommand(tool, arguments string) command {
 	if end := strings.IndexAny(arguments, "|;&>`#"); end >= 0 {
 		arguments = arguments[:end]
 	}
-	c, kept := command{tool: tool}, []string{tool}
-	var named, flag string
-	for word := range strings.FieldsSeq(arguments[:min(len(arguments), 2000)]) {
+	c := command{tool: tool}
+	kept := []string{tool}
+	// flag waits for its value, and named is the value of one that names the target.
+	var flag, named string
+	for word := range strings.FieldsSeq(head(arguments, 2000)) {
 		if strings.HasPrefix(word, "-") {
-			var inline bool
-			if flag, word, inline = strings.Cut(word, "="); !inline {
-				if isSwitch(flag) {
-					kept, flag = append(kept, flag), ""
-				}
+			var hasValue bool
+			flag, word, hasValue = strings.Cut(word, "=")
+			if !hasValue && isSwitch(flag) {
+				kept, flag = append(kept, flag), ""
+			}
+			if !hasValue {
 				continue
 			}
 		}
 		word = strings.Trim(word, `"'`)
-		switch plain := strings.TrimLeftFunc(word, isArgumentRune) == ""; {
-		case !plain, isSecretFlag(flag):
+		switch {
+		case strings.TrimLeftFunc(word, isArgumentRune) != "", isSecretFlag(flag):
 		case flag != "":
 			kept = append(kept, flag, word)
-			if flag == "--name" || flag == "-n" && named == "" || namesTarget(flag) {
+			if namesTarget(flag) || flag == "-n" && named == "" {
 				named = word
 			}
 		case isCommonWord(word):
 			return command{} // a sentence about the tool
 		case c.deletes:
-			_, c.target, _ = strings.Cut(word, "://")
-			if kept = append(kept, word); c.target == "" {
-				c.target = word
-			}
+			kept = append(kept, word)
+			_, afterScheme, _ := strings.Cut(word, "://")
+			c.target = cmp.Or(afterScheme, word)
 		default:
-			kept, c.deletes = append(kept, word), isDeleteVerb(word)
+			kept = append(kept, word)
+			c.deletes = isDeleteVerb(word)
 		}
 		flag = ""
 	}
-	if c.text = strings.Join(kept, " "); c.target == "" {
-		c.target = named
-	}
-	c.target = strings.Clone(c.target)
+	c.text = strings.Join(kept, " ")
+	c.target = strings.Clone(cmp.Or(c.target, named))
 	return c
 }
 
@@ -101,7 +103,10 @@ func namesTarget(flag string) bool {
 }
 
 func isSecretFlag(flag string) bool {
-	return flag == "-p" || !anyof.HasSuffix(flag, "-id", "-name", "-arn") && anyof.Contains(flag, "pass", "secret", "token", "key", "cred", "auth", "sas", "connection", "set", "mfa", "code")
+	if anyof.HasSuffix(flag, "-id", "-name", "-arn") {
+		return false
+	}
+	return flag == "-p" || anyof.Contains(flag, "pass", "secret", "token", "key", "cred", "auth", "sas", "connection", "set", "mfa", "code")
 }
 
 func isDeleteVerb(word string) bool {

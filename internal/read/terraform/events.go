@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // An eventList merges entries and errors.
 type eventList struct {
-	*ties
+	*matches
 	events []trace.TerraformEvent
 	// started holds the actions with no entry that have been given a start, and failed those given their failure.
 	started, failed map[*action]bool
@@ -24,8 +25,12 @@ func (p *Parser) events(failures []*failure) []trace.TerraformEvent {
 	if len(p.entries)+len(failures) == 0 {
 		return nil
 	}
-	l := eventList{ties: tie(failures), started: map[*action]bool{}, failed: map[*action]bool{}}
-	l.events = make([]trace.TerraformEvent, 0, len(p.entries)+len(failures))
+	l := eventList{
+		matches: match(failures),
+		events:  make([]trace.TerraformEvent, 0, len(p.entries)+len(failures)),
+		started: map[*action]bool{},
+		failed:  map[*action]bool{},
+	}
 	for i, e := range p.entries {
 		for ; len(failures) > 0 && failures[0].position <= i; failures = failures[1:] {
 			l.addFailure(failures[0])
@@ -48,106 +53,110 @@ func (p *Parser) events(failures []*failure) []trace.TerraformEvent {
 	return l.events
 }
 
-// unlisted returns the destroys that never ended, and came too late to get an entry.
-func (r *round) unlisted() []*action {
-	if r.running == 0 {
-		return nil
-	}
-	return slices.DeleteFunc(r.open(), func(a *action) bool { return a.listed || a.verb != destroy || a.supposed })
-}
-
 // start adds the start of an action that has no entry.
 func (l *eventList) start(a *action) {
-	if !a.listed && !l.started[a] {
-		l.started[a] = true
-		if l.add(a, a.verb.kind(), time.Time{}); a.errored {
-			l.add(a, a.failedKind(), time.Time{})
+	if a.listed || l.started[a] {
+		return
+	}
+	l.started[a] = true
+	l.add(a, startKinds[a.verb], time.Time{})
+	if a.errored {
+		l.add(a, a.failedKind(), time.Time{})
+	}
+}
+
+// fail adds the failure of each action, unless an entry stands for it.
+func (l *eventList) fail(actions []*action, at time.Time) {
+	for _, a := range actions {
+		l.start(a)
+		if !a.errored && !l.failed[a] {
+			l.add(a, a.failedKind(), at)
 		}
 	}
 }
 
 func (l *eventList) addFailure(f *failure) {
 	if actions := l.actions[f]; actions != nil {
-		for _, a := range actions {
-			// If it has errored, an entry stands for the failure.
-			if l.start(a); !a.errored && !l.failed[a] {
-				l.add(a, a.failedKind(), f.at)
-			}
-		}
+		l.fail(actions, f.at)
 		return
 	}
-	key := squeeze(f.text)
-	if l.told[key] || l.told[f.heading+key] || key == "" {
+	key := withoutSpace(f.text)
+	if key == "" || l.seen[key] || l.seen[f.heading+key] {
 		return
 	}
-	l.told[f.heading+key] = true
-	if l.anyFailed && f.isAboutTheRun() && f.verb() == destroy {
-		return // a wrapper's word for the failure that is already told
-	}
-	e := trace.TerraformEvent{Kind: trace.OtherFailed, Time: f.at, Unit: f.round.unit, Reason: f.reason(), Error: f.text}
+	l.seen[f.heading+key] = true
+	e := trace.TerraformEvent{Kind: trace.OtherFailed, Time: f.at, Unit: f.round.unit, Reason: reasonOf(f.text), Error: f.text}
 	if f.heading != "" {
 		e.Error = f.heading + "\n" + f.text
 	}
-	ofTerraform := f.inDestroy && !f.hasSnippet && f.client == ""
-	if !f.isAboutTheRun() && (f.deleting || l.ofADestroy[f] || ofTerraform && f.round.running == 0 && f.tellsOfACall()) {
-		e.Kind, e.ID, l.anyFailed = trace.DestroyFailed, f.name, true
+	if f.isAboutTheRun() {
+		// A wrapper's word for a failed destroy adds nothing to that destroy's own error.
+		if !l.anyFailed || f.verb() != destroy {
+			l.events = append(l.events, e)
+		}
+		return
+	}
+	if f.deleting || l.ofADestroy[f] || f.isOfAnUnseenDestroy() {
+		e.Kind, e.ID = trace.DestroyFailed, f.name
+		l.anyFailed = true
 	}
 	l.events = append(l.events, e)
-	if !f.isAboutTheRun() {
-		for _, a := range l.unexplained[f.round] {
-			if l.start(a); !a.errored && !l.failed[a] {
-				l.add(a, trace.DestroyFailed, f.at)
-			}
-		}
-		delete(l.unexplained, f.round)
-	}
+	l.fail(l.unexplained[f.round], f.at)
+	delete(l.unexplained, f.round)
 }
 
 func (l *eventList) add(a *action, kind trace.TerraformKind, at time.Time) {
-	e := trace.TerraformEvent{Kind: kind, Time: at, Address: a.address, Unit: a.unit, Deposed: a.deposed, Replaced: a.replaced && kind != trace.Refreshed}
+	res := a.resource
+	l.events = append(l.events, trace.TerraformEvent{})
+	e := &l.events[len(l.events)-1]
+	e.Kind, e.Time, e.Address, e.Unit = kind, at, res.address, res.unit
+	e.Deposed, e.Replaced = a.deposed, a.replaced && kind != trace.Refreshed
+
 	errors, failed := l.errors[a]
-	if kind == trace.DestroyDone || kind == trace.DestroyFailed || kind == trace.DestroyStarted && !a.done && !a.errored && !failed {
+	failed = failed || a.errored
+	switch {
+	case kind == trace.DestroyDone, kind == trace.DestroyFailed, kind == trace.DestroyStarted && !a.done && !failed:
 		e.Seconds = a.seconds
-	}
-	if kind == trace.DestroyPlanned {
-		e.FullID, e.Timeout, e.Removed = a.fullID, a.timeout, a.removed
+	case kind == trace.DestroyPlanned && !a.deposed:
+		e.FullID, e.Timeout, e.Removed = res.fullID, res.timeout, res.removed
 	}
 	id := a.id
-	if failed || a.errored {
-		told := a.told(errors)
-		if existing := told.existingID(); a.verb == create && existing != "" {
-			id = existing
+	if failed {
+		text := a.errorText(errors)
+		if a.verb == create {
+			id = cmp.Or(existingID(text), id)
 		}
 		if kind == a.failedKind() {
 			l.failed[a] = true
-			if e.Error, e.Reason = told.text, told.reason(); a.verb == destroy && e.Reason == trace.AlreadyExists {
-				e.Reason = trace.OtherError
-			}
+			e.Error, e.Reason = text, reasonOf(text)
+		}
+		if a.verb == destroy && e.Reason == trace.AlreadyExists {
+			e.Reason = trace.OtherError
 		}
 	}
-	if id != "" && a.hasPublicID() {
+	if res.cloud != nil {
 		e.ID = id
 	}
-	l.events = append(l.events, e)
 }
 
-// told joins the errors of one action, without those that only repeat another.
-func (a *action) told(errors []*failure) *failure {
+// errorText joins the errors of one action, without those that only repeat another.
+func (a *action) errorText(errors []*failure) string {
 	text := a.summary
 	for _, f := range errors {
-		switch known, next := squeeze(text), squeeze(f.text); {
+		known, next := withoutSpace(text), withoutSpace(f.text)
+		switch {
 		case strings.Contains(next, known):
 			text = f.text
 		case !strings.Contains(known, next):
 			text = shorten(text+"\n\n"+f.text, maxMessage)
 		}
 	}
-	if isCredential(address.Type(a.address)) {
-		for _, part := range strings.FieldsFunc(a.id, func(r rune) bool { return !address.IsNameRune(r) }) {
+	if isCredential(address.Type(a.resource.address)) {
+		for part := range strings.FieldsFuncSeq(a.id, isSeparator) {
 			if len(part) >= 8 {
 				text = strings.ReplaceAll(text, part, trace.Mask)
 			}
 		}
 	}
-	return &failure{text: text}
+	return text
 }

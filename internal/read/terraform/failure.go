@@ -34,6 +34,11 @@ type failure struct {
 	deleting, inDestroy bool
 	// alone is set in a saved text that has not said that Terraform was run for anything else.
 	alone bool
+	// whole is set if the end of its box was seen, so that no snippet can have been cut off.
+	whole bool
+
+	// parsed is set by the first use of call.
+	parsed *cloud.Failure
 }
 
 // reportedFailures returns the errors, also those that may get more lines, in the order of their starts.
@@ -56,13 +61,32 @@ func (p *Parser) reportedFailures(besideTraffic bool) []*failure {
 		switch {
 		case f.provisioned != "":
 			res := f.round.resources[f.provisioned]
-			return ofTerraform || f.origin == unmarked || f.round.completed || res != nil && len(res.open) == 0
+			wentOn := f.round.completed || res != nil && len(res.open) == 0
+			return ofTerraform || f.origin == unmarked || wentOn
 		case f.origin == unmarked:
 			// What came before the last line of progress is some other program's.
-			return marked || besideTraffic || f.round.completed || f.round.started && f.position < len(p.entries) || !isInGrammar(f.text, f.deleting)
+			wentOn := f.round.completed || f.round.started && f.position < len(p.entries)
+			return marked || besideTraffic || wentOn || !f.isInGrammar()
 		}
-		return besideTraffic && f.origin > fromLog
+		return besideTraffic && f.origin != fromTerraform && f.origin != fromLog
 	})
+}
+
+// call returns the call that the text tells of, which has no events if it is in no cloud's grammar.
+func (f *failure) call() *cloud.Failure {
+	if f.parsed == nil {
+		call, _ := all.ReadError(cloud.ErrorText{Text: f.text, Type: address.Type(f.address)})
+		f.parsed = &call
+	}
+	return f.parsed
+}
+
+// problem returns what the service said against the call, or nil.
+func (f *failure) problem() *cloud.Problem {
+	if events := f.call().Events; len(events) > 0 {
+		return events[0].Problem
+	}
+	return nil
 }
 
 // isAboutTheRun reports whether the error is a wrapper's, or about the state or the configuration, and so no
@@ -71,29 +95,16 @@ func (f *failure) isAboutTheRun() bool {
 	if f.address != "" {
 		return false
 	}
-	first, _, _ := strings.Cut(f.subject(), "\n")
-	first = strings.ToLower(first[:min(len(first), 200)])
-	return anyof.Contains(first, "exit code", "exited with", "exit status", "state lock", "locking state", "save state", "persist state", "saving state",
-		"error applying plan", "error applying:", "received unexpected error", "job failed", "script returned", "load plugin schemas", "backend initialization") ||
-		first == "update failed" || first == "preview failed"
+	first := strings.ToLower(head(firstLine(subjectOf(f.text)), 200))
+	return first == "update failed" || first == "preview failed" || anyof.Contains(first,
+		"exit code", "exited with", "exit status", "job failed", "script returned", "received unexpected error",
+		"state lock", "locking state", "save state", "persist state", "saving state",
+		"error applying plan", "error applying:", "load plugin schemas", "backend initialization")
 }
 
 // stopsAll reports whether the error is Terraform's own word for an interrupt, which ends every action.
 func (f *failure) stopsAll() bool {
 	return anyof.HasPrefix(f.text, "execution halted", "operation canceled", "Request cancelled", "Plugin did not respond")
-}
-
-// subject is the part that says what failed. What follows says why, and can name other resources.
-func (f *failure) subject() string {
-	for i := 0; ; {
-		n := strings.Index(f.text[i:], "):")
-		if n < 0 {
-			return f.text
-		}
-		if i += n + 2; i == len(f.text) || f.text[i] == ' ' || f.text[i] == '\n' {
-			return f.text[:i-1]
-		}
-	}
 }
 
 // verb returns what the first words say that Terraform was doing, or refresh if they do not.
@@ -104,8 +115,8 @@ func (f *failure) verb() verb {
 	if f.inDestroy && f.address != "" && !f.round.started && f.isRefusal() {
 		return destroy // it failed in the refresh, before it could begin
 	}
-	opening, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(f.text, "[ERROR] "), "Error: "), "\n")
-	for _, word := range words(opening[:min(len(opening), 60)]) {
+	opening := strings.TrimPrefix(strings.TrimPrefix(f.text, "[ERROR] "), "Error: ")
+	for _, word := range words(head(firstLine(opening), 60)) {
 		switch word {
 		case "deleting", "delete", "destroying", "destroy", "deletion", "removing", "uninstalling", "uninstallation", "detaching":
 			return destroy
@@ -115,10 +126,10 @@ func (f *failure) verb() verb {
 			return refresh
 		}
 	}
-	switch read, _ := all.ReadError(cloud.ErrorText{Text: f.text, Type: address.Type(f.address)}); {
-	case read.Intent == cloud.Delete:
+	switch {
+	case f.call().Intent == cloud.Delete:
 		return destroy
-	case read.Intent == cloud.Create, f.existingID() != "":
+	case f.call().Intent == cloud.Create, existingID(f.text) != "":
 		return create
 	case f.inDestroy && !f.hasSnippet && f.tellsOfACall(), f.isPresumedADestroys():
 		return destroy
@@ -126,83 +137,65 @@ func (f *failure) verb() verb {
 	return refresh
 }
 
-// isPresumedADestroys reports whether the error is a resource's refusal that was pasted with nothing to say what
-// was being done. Whoever brings such a text here has a destroy in mind.
-func (f *failure) isPresumedADestroys() bool {
-	if f.address == "" || f.deleting || !f.alone || len(f.round.resources) > 0 {
+// isOfAnUnseenDestroy reports whether an error of Terraform's that no action has taken is a destroy's all the same.
+// Terraform quotes the source in the error of a create or an update, and has none for a destroy.
+func (f *failure) isOfAnUnseenDestroy() bool {
+	if f.hasSnippet || f.client != "" || f.round.running > 0 {
 		return false
 	}
-	read, _ := all.ReadError(cloud.ErrorText{Text: f.text, Type: address.Type(f.address)})
-	return read.Intent == 0 && f.isRefusal()
+	return f.inDestroy && f.tellsOfACall() || f.address == "" && f.isPresumedADestroys()
+}
+
+// isPresumedADestroys reports whether the error is a failed call that was pasted with nothing to say what
+// was being done. Whoever brings such a text here has a destroy in mind.
+func (f *failure) isPresumedADestroys() bool {
+	r := f.round
+	switch {
+	case f.deleting, !f.alone:
+		return false
+	case f.address != "":
+		return len(r.resources) == 0 && f.call().Intent == 0 && f.isRefusal()
+	case f.origin != fromTerraform, f.client != "", f.hasSnippet, r.completed, r.running > 0, len(r.resources) > 0 && !r.destroys:
+		return false
+	case f.isAboutTheRun(), isAboutSetup(firstClause(f.text)), reasonOf(f.text) == trace.AlreadyExists:
+		return false
+	}
+	// Many a destroy is an update of some other resource.
+	intent := f.call().Intent
+	return (intent == 0 || intent == cloud.Update && f.whole) && f.tellsOfACall()
 }
 
 // isRefusal reports whether a service turned down, or never got, a call that was no create.
 func (f *failure) isRefusal() bool {
-	read, ok := all.ReadError(cloud.ErrorText{Text: f.text, Type: address.Type(f.address)})
-	if !ok || read.Intent == cloud.Create || read.Events[0].Problem == nil {
-		return false
-	}
-	cause := read.Events[0].Problem.Cause
-	return cause != cloud.Exists && cause != cloud.Reserved
+	problem := f.problem()
+	return problem != nil && f.call().Intent != cloud.Create && problem.Cause != cloud.Exists && problem.Cause != cloud.Reserved
 }
 
 // tellsOfACall reports whether the error is some service's answer, or a wait that ran out.
 func (f *failure) tellsOfACall() bool {
-	read, ok := all.ReadError(cloud.ErrorText{Text: f.text})
-	return ok && read.Intent != cloud.Create && (read.TimedOut || read.Status != 0 || len(read.Events) > 0 && read.Events[0].Problem != nil &&
-		(read.Events[0].Problem.Code != "" || read.Events[0].Problem.Cause == cloud.Unreachable && read.Operation != "" && !f.isAboutSetup()))
+	call, problem := f.call(), f.problem()
+	switch {
+	case call.Intent == cloud.Create:
+		return false
+	case call.TimedOut, call.Status != 0:
+		return true
+	case problem == nil:
+		return false
+	}
+	return problem.Code != "" || problem.Cause == cloud.Unreachable && call.Operation != "" && !isAboutSetup(f.text)
 }
 
-// isAboutSetup reports whether the call was for a provider, a module or the state.
-func (f *failure) isAboutSetup() bool {
-	return anyof.Contains(strings.ToLower(f.text), "provider", "registry", "module", "backend", "state", "workspace")
+// isAboutSetup reports whether a text speaks of a provider, a module or Terraform's state.
+func isAboutSetup(text string) bool {
+	text = strings.ToLower(text)
+	return anyof.Contains(text, "provider", "registry", "module", "backend", "workspace", "credential") ||
+		strings.Contains(text, "state") && !anyof.Contains(text, "waiting for state", "unexpected state")
 }
 
-// existingID returns the id in `a resource with the ID "ID" already exists`, or the name in
-// "creating Role (NAME): ... already exists".
-func (f *failure) existingID() string {
-	text := strings.ReplaceAll(f.text, "\n", " ")
-	if !anyof.Contains(strings.ToLower(text), "already exist", "alreadyexist", "alreadyownedbyyou", ".duplicate") {
-		return ""
+// firstClause returns the words with which an error says what was being done, before any id or reason.
+func firstClause(text string) string {
+	if end := strings.IndexAny(text, ":(\"\n"); end >= 0 {
+		return text[:end]
 	}
-	id := f.bracketedID()
-	if _, rest, ok := strings.Cut(text, `with the ID "`); ok {
-		if id, _, _ = strings.Cut(rest, `"`); strings.HasPrefix(id, "/") {
-			id = strings.ReplaceAll(id, " ", "") // from a wrapped line
-		}
-	}
-	if len(id) > maxID {
-		return ""
-	}
-	return id
-}
-
-// bracketedID returns the id in "deleting Role (ID): ...".
-func (f *failure) bracketedID() string {
-	subject, closed := strings.CutSuffix(f.subject(), ")")
-	open := strings.LastIndexByte(subject, '(')
-	if !closed || open < 0 || len(subject)+1 == len(f.text) || strings.ContainsAny(subject, `":`) && strings.ContainsAny(subject[:open], `":`) || strings.Contains(subject, `"`) {
-		return ""
-	}
-	return subject[open+1:]
-}
-
-// words cuts an id or a message into the parts by which the two are compared.
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !address.IsNameRune(r) })
-}
-
-// squeeze makes texts equal that differ only in how they were wrapped.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
-
-func (f *failure) reason() trace.TerraformReason {
-	switch text := strings.Join(strings.Fields(strings.ToLower(f.text)), " "); {
-	case anyof.Contains(text, "already exist", "alreadyexist", "alreadyownedbyyou", ".duplicate"):
-		return trace.AlreadyExists
-	case anyof.Contains(text, "deadline exceeded", "timeout while waiting", "timed out"):
-		return trace.TimedOut
-	case anyof.Contains(text, "context canceled", "execution halted", "request cancelled", "operation canceled", "operation was canceled"):
-		return trace.Interrupted
-	}
-	return trace.OtherError
+	return text
 }

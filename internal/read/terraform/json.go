@@ -10,23 +10,47 @@ import (
 	"github.com/deletetrace/deletetrace/internal/read/logline"
 )
 
-// readJSON takes a line of -json output, whose messages are those of plain output, or of Terragrunt's
-// --log-format json. It reports whether the line is one.
+// readJSON takes a line of -json output, or of Terragrunt's --log-format json. It reports whether the line is one.
 func (s *Stream) readJSON(u *unit, text string) bool {
-	if strings.HasPrefix(text, `{"time":`) {
-		fields := gjson.GetMany(text, "working-dir", "msg")
-		for part := range bytes.Lines([]byte(fields[1].Str)) {
-			if s.read(logline.Line{Text: logline.Clean(part).Text, Unit: []byte(fields[0].Str), Terragrunt: fields[0].Str != ""}); s.stopped {
-				break
-			}
-		}
-		return fields[1].Exists()
-	}
-	if !strings.HasPrefix(text, `{"@`) {
+	switch {
+	case strings.HasPrefix(text, `{"time":`):
+		return s.readTerragruntJSON(text)
+	case !strings.HasPrefix(text, `{"@`):
 		return false
 	}
+	// A paste can put several on one line.
+	for !s.stopped {
+		next := strings.Index(text, ` {"@level":`)
+		if next < 0 {
+			s.readUIMessage(u, text)
+			break
+		}
+		s.readUIMessage(u, text[:next])
+		text, s.stopAtRun = text[next+1:], false
+	}
+	return true
+}
+
+func (s *Stream) readTerragruntJSON(text string) bool {
+	unitName, message := gjson.Get(text, "working-dir").Str, gjson.Get(text, "msg")
+	if unitName != "" && message.Str != "" {
+		s.parser.program = "terragrunt"
+	}
+	for line := range bytes.Lines([]byte(head(message.Str, maxLine))) {
+		s.read(logline.Line{Text: logline.Clean(line).Text, Unit: []byte(unitName)})
+		if s.stopped {
+			break
+		}
+		s.stopAtRun = false
+	}
+	return message.Exists()
+}
+
+// readUIMessage takes one object of -json output, whose messages are those of plain output.
+func (s *Stream) readUIMessage(u *unit, text string) {
+	text = head(text, maxLine)
 	if !strings.HasSuffix(gjson.Get(text, `\@module`).Str, ".ui") {
-		return true
+		return
 	}
 	s.endMessage(u)
 	s.parser.recognised = true
@@ -37,34 +61,23 @@ func (s *Stream) readJSON(u *unit, text string) bool {
 	message := gjson.Get(text, `\@message`).Str
 	switch {
 	case strings.HasPrefix(message, "Error: "):
-		// A long line is cut before its diagnostic.
-		d := gjson.Get(text, "diagnostic")
+		diagnostic := gjson.Get(text, "diagnostic")
 		m := s.newMessage(u, fromTerraform)
 		m.at, m.client = at, ""
-		m.address, _, _ = cutAddress(strings.Clone(d.Get("address").Str))
-		for line := range strings.Lines(cmp.Or(d.Get("summary").Str, message[len("Error: "):]) + "\n\n" + d.Get("detail").Str) {
-			m.append(strings.TrimSpace(line))
-		}
+		m.address, _, _ = cutAddress(strings.Clone(diagnostic.Get("address").Str))
+		// A long line is cut before its diagnostic.
+		summary := cmp.Or(diagnostic.Get("summary").Str, message[len("Error: "):])
+		m.appendLines(summary + "\n\n" + diagnostic.Get("detail").Str)
 		s.endMessage(u)
 	case strings.Contains(text, `"type":"planned_change"`):
-		change := gjson.Get(text, "change")
-		line := progress{address: change.Get("resource.addr").Str, verb: plan}
-		switch change.Get("action").Str {
-		case "delete":
-		case "replace":
-			line.replaced = true
-		case "remove", "forget":
-			line.verb = forget
-		default:
-			return true
-		}
-		if _, rest, ok := cutAddress(line.address); ok && rest == "" {
+		if line, ok := readPlannedChange(gjson.Get(text, "change")); ok {
 			s.addProgress(u, line, at)
 		}
 	case strings.Contains(text, `"type":"test_cleanup"`):
 		for _, left := range gjson.Get(text, "test_cleanup.failed_resources").Array() {
 			if addr, _, ok := cutAddress(left.Get("instance").Str); ok {
-				s.parser.suppose(s.parser.round(u.name), progress{address: addr, verb: plan, deposed: left.Get("deposed_key").Str != ""}, at)
+				line := progress{address: addr, verb: plan, deposed: left.Get("deposed_key").Str != ""}
+				s.parser.addLeftover(s.parser.round(u.name), line, at)
 			}
 		}
 	case strings.Contains(text, `"type":"test_file"`):
@@ -72,5 +85,19 @@ func (s *Stream) readJSON(u *unit, text string) bool {
 	case message != "" && !strings.HasPrefix(message, "Warning: "):
 		s.readStatus(u, message, at)
 	}
-	return true
+}
+
+func readPlannedChange(change gjson.Result) (progress, bool) {
+	line := progress{address: change.Get("resource.addr").Str, verb: plan}
+	switch change.Get("action").Str {
+	case "delete":
+	case "replace":
+		line.replaced = true
+	case "remove", "forget":
+		line.verb = forget
+	default:
+		return line, false
+	}
+	_, rest, ok := cutAddress(line.address)
+	return line, ok && rest == ""
 }

@@ -23,7 +23,7 @@ func (s *Stream) Logged(unitName, message []byte, now func() time.Time) (taken, 
 	}
 	// Terraform 0.12 to 0.14.
 	if summary, ok := strings.CutPrefix(rest, ": apply errored, but we're indicating that via the Error pointer rather than returning it: "); ok {
-		r := s.parser.round(s.unit(view(unitName)).name)
+		r := s.round(view(unitName))
 		if res := r.resources[addr]; res != nil && len(res.open) > 0 {
 			s.fail(r, progress{address: addr, verb: res.open[0].verb, phase: errored, logged: true}, summary, now())
 			return true, true
@@ -61,26 +61,32 @@ func (s *Stream) readVertex(unitName, text string, now func() time.Time) (isErro
 	} else if node != "" {
 		return false
 	}
-	r := s.parser.round(s.unit(unitName).name)
-	res := r.resources[addr]
-	begun := res != nil && res.find(line) != nil
+	r := s.round(unitName)
+	var begun *action
+	if res := r.resources[addr]; res != nil {
+		begun = res.find(line)
+	}
 	switch {
 	case !isError:
-		if begun && !res.find(line).errored && !res.find(line).printed {
-			s.parser.complete(r, res, res.find(line), now())
+		if begun != nil && !begun.errored && !begun.printed {
+			s.parser.complete(r, begun, now())
 		}
 		return false
-	case !begun && line.verb == create: // a refresh or an update
+	case begun == nil && line.verb == create: // a refresh or an update
 		return false
 	}
 	s.fail(r, line, summary, now())
 	return true
 }
 
+func (s *Stream) round(unitName string) *round { return s.parser.round(s.unit(unitName).name) }
+
 func (s *Stream) fail(r *round, line progress, summary string, at time.Time) {
 	s.parser.addProgress(r, line, at)
-	if s.failing = new(action); r.resources[line.address] != nil { // unless there are too many
-		s.failing = r.resources[line.address].find(line)
+	if res := r.resources[line.address]; res != nil {
+		s.failing = res.find(line)
+	} else {
+		s.failing = new(action) // there are too many to follow
 	}
 	if s.failing.summary != "" {
 		s.failing.summary += "\n\n"
@@ -91,7 +97,7 @@ func (s *Stream) fail(r *round, line progress, summary string, at time.Time) {
 // LoggedMore takes a line that may go on with the error that Logged last took, and reports whether it does.
 func (s *Stream) LoggedMore(line []byte) bool {
 	text := strings.TrimSpace(view(line))
-	if inner, boxed := unbox(text); boxed || isBoxEnd(text) || startsDiagnostic(inner) || endsMessage(text) || len(s.failing.summary) >= maxMessage {
+	if _, boxed := unbox(text); boxed || isBoxEnd(text) || startsDiagnostic(text) || endsMessage(text) || len(s.failing.summary) >= maxMessage {
 		return false
 	}
 	s.failing.summary = shorten(s.failing.summary+"\n"+text, maxMessage)
@@ -100,23 +106,21 @@ func (s *Stream) LoggedMore(line []byte) bool {
 
 // LoggedDiagnostic takes an error as a provider logged it, which unlike Terraform's entry has the detail.
 func (s *Stream) LoggedDiagnostic(unitName []byte, resourceType, text string, at time.Time) {
-	p := s.parser
-	m := &message{failure: failure{round: p.round(s.unit(view(unitName)).name), at: at, position: len(p.entries), origin: fromLog, resourceType: resourceType}}
-	for line := range strings.Lines(text) {
-		m.append(strings.TrimSpace(line))
-	}
+	f := failure{round: s.round(view(unitName)), at: at, position: len(s.parser.entries), origin: fromLog, resourceType: resourceType}
+	m := &message{failure: f}
+	m.appendLines(text)
 	for _, f := range m.failures() {
-		p.addFailure(f)
+		s.parser.addFailure(f)
 	}
 }
 
 // LoggedEnd is told that a provider has exited. Below the level TRACE the log does not say when an action ends,
 // so that only now are those of that provider with no error known to have succeeded.
 func (s *Stream) LoggedEnd(unitName []byte, provider string) {
-	r := s.parser.round(s.unit(view(unitName)).name)
+	r := s.round(view(unitName))
 	for _, a := range r.open() {
-		if !a.printed && !a.errored && strings.HasPrefix(address.Type(a.address), provider+"_") {
-			s.parser.complete(r, r.resources[a.address], a, time.Time{})
+		if !a.printed && !a.errored && strings.HasPrefix(address.Type(a.resource.address), provider+"_") {
+			s.parser.complete(r, a, time.Time{})
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package terraform
 
 import (
+	"bytes"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
@@ -18,7 +18,10 @@ type message struct {
 	boxed  bool
 	indent int
 	// oldStyle marks Terraform 0.11's "* ADDRESS: TEXT".
-	oldStyle, inSnippet, isWarning bool
+	oldStyle  bool
+	isWarning bool
+	// inSnippet is set while the source is quoted, and inValues once the values that it refers to follow.
+	inSnippet, inValues bool
 	// early is set if it does not say that the command has ended.
 	early bool
 	// depth counts the braces that are open, and count the lines.
@@ -36,7 +39,7 @@ func (s *Stream) newMessage(u *unit, from origin) *message {
 	p := s.parser
 	m := &message{failure: failure{round: p.round(u.name), at: p.now(), position: len(p.entries), origin: from, provisioned: u.provisioned}}
 	u.describe(&m.failure)
-	m.alone = p.saved && !s.BesideTraffic && !u.applying
+	m.alone = s.takesAnyError() && !u.applying
 	u.message = m
 	return m
 }
@@ -76,7 +79,9 @@ func (m *message) failures() []*failure {
 		f.address, _, _ = cutAddress(strings.TrimSpace(rest))
 	}
 	if f.address != "" || f.block != "" || m.boxed {
-		f.client, f.heading, f.name, f.deleting = "", "", "", m.oldStyle && f.deleting // it is Terraform's after all
+		// It is Terraform's after all.
+		f.client, f.heading, f.name = "", "", ""
+		f.deleting = f.deleting && m.oldStyle
 	}
 	return []*failure{&f}
 }
@@ -85,128 +90,6 @@ func (m *message) failures() []*failure {
 func (m *message) isHeading() bool {
 	text := view(m.lines)
 	return len(text) < 200 && anyof.HasSuffix(text, "error(s) occurred:", "error occurred:", "errors occurred:", "Error applying plan:")
-}
-
-// continueMessage gives a line to the unit's open message, and reports whether it belongs there.
-func (s *Stream) continueMessage(u *unit, line string, indent int) bool {
-	m := u.message
-	if m.count++; m.count > maxMessageLines || !s.parser.saved && s.parser.now().Sub(m.at) > maxPause && !m.boxed {
-		return false
-	}
-	text := strings.TrimSpace(line)
-	if at := strings.IndexAny(text[:min(len(text), longestPrefix)], "│╵"); m.boxed && at > 0 && u.prefix != "" {
-		text = text[at:] // behind a prefix that varies
-	}
-	if m.boxed && strings.HasPrefix(text, "│") && m.inSnippet && strings.HasPrefix(strings.TrimSpace(text[len("│"):]), "│") {
-		return true // the values that a snippet refers to
-	}
-	text, boxed := unbox(text)
-	switch {
-	case isBoxEnd(text):
-		return false
-	case startsDiagnostic(text) && !m.quotes():
-		return false
-	case boxed && m.boxed:
-	case m.boxed && text == "":
-		return true // text that went through mail is double-spaced
-	case text == "":
-		if m.origin == unmarked && !m.quotesRequest() || m.oldStyle && !m.isUnfinished() && !m.quotesRequest() {
-			return false
-		}
-	case m.blanks > 0 && m.quotesRequest() && (isRule(text) || anyof.HasPrefix(text, "RESPONSE ", "ERROR CODE", "URL: ", "{")):
-	case m.blanks > 0 && (m.origin == unmarked || m.oldStyle) && !m.isUnfinished():
-		return false
-	case m.continuesList(text):
-		return true
-	case endsMessage(text), m.blanks > 1 && !m.inSnippet && !m.isUnfinished() && !anyof.HasPrefix(text, "with ", "on "):
-		return false
-	case m.origin != fromTerraform:
-		if !m.continuesTool(text, indent) || m.origin == unmarked && (m.depth == 0 && (isValue(text) || s.diagnosticOffset(text) > 0) || u.note(text, indent)) {
-			return false
-		}
-	case m.blanks > 0 && (m.boxed || isProse(text) || string(m.lines[m.previous:]) == "}"):
-		return false
-	}
-	m.add(text)
-	return true
-}
-
-// quotes reports whether a line that starts with "Error:" is only the next of this message.
-func (m *message) quotes() bool {
-	text := view(m.lines)
-	return m.blanks == 0 && anyof.HasSuffix(text, " Original", " Client", " Server", " last", " Output:") ||
-		m.boxed && strings.Contains(text[:min(len(text), 40)], "provisioner error")
-}
-
-// quotesRequest reports whether the text is of the SDKs that lay a call out in several paragraphs.
-func (m *message) quotesRequest() bool {
-	return anyof.Contains(view(m.lines), "DELETE http", "DELETE\nhttp", "Error making API request")
-}
-
-func isRule(text string) bool { return strings.HasPrefix(text, "--------") }
-
-// isUnfinished reports whether the text so far promises more.
-func (m *message) isUnfinished() bool {
-	return m.depth > 0 || len(m.lines) == 0 || m.lines[len(m.lines)-1] == ':'
-}
-
-// continuesList takes the reason that Terraform 0.11 gives under "* ADDRESS (destroy): 1 error(s) occurred:".
-// There the address has lost its modules.
-func (m *message) continuesList(text string) bool {
-	item, ok := strings.CutPrefix(text, "* ")
-	if !ok || !m.oldStyle || !m.isHeading() {
-		return false
-	}
-	addr, rest, named := cutAddress(item)
-	base, _, _ := strings.Cut(addr, "[")
-	if named && (!strings.Contains(m.address, base) || strings.Contains(rest, "(destroy)")) {
-		return false
-	}
-	if named {
-		_, item, _ = strings.Cut(rest, ": ")
-	}
-	m.lines, m.previous = m.lines[:0], 0
-	m.add(item)
-	return true
-}
-
-// continuesTool reports whether a line goes on with an error that has no box.
-func (m *message) continuesTool(text string, indent int) bool {
-	if _, from, ok := toolMark(text); ok && m.depth == 0 && (m.origin == unmarked || indent <= m.indent && from != fromException) {
-		return false
-	}
-	if m.blanks > 0 && !m.isUnfinished() {
-		name, _, _ := strings.Cut(strings.ToLower(text), ": ")
-		return len(name) < len(text) && len(name) < 20 && anyof.HasSuffix(name, "code", "message", " id", "details")
-	}
-	return m.count < maxToolLines || m.depth > 0
-}
-
-// endsMessage recognises the lines that follow an error with nothing between.
-func endsMessage(text string) bool {
-	if addr, rest, ok := findAddress(strings.TrimPrefix(text, "* ")); ok {
-		if _, isProgress := readProgress(addr, rest); isProgress || strings.HasPrefix(text, "* "+addr[:len(addr)/2]) || strings.Contains(rest, "-exec):") || strings.HasPrefix(rest, ": Error: ") {
-			return true
-		}
-	}
-	if _, isPlanned := readPlanned(strings.TrimPrefix(text, "# ")); isPlanned {
-		return true
-	}
-	if _, isVersion := readVersion(text); isVersion || pulumiName(text) != "" || readCommand(text).tool != "" {
-		return true
-	}
-	rest := strings.TrimPrefix(strings.TrimPrefix(text, "Terraform "), "OpenTofu ")
-	return rest != text && anyof.HasPrefix(rest, "will ", "used the ", "left the ", "encountered an ", "does not automatically", "has been ") ||
-		anyof.HasPrefix(text, "```", "~~~", "$ ", "➜ ", "❯ ", "--- FAIL", "--- PASS", "=== ", "FAIL\t", "State: ", "Releasing state lock", "Acquiring state lock",
-			"Destroy complete!", "Apply complete!", "Plan: ", "Initializing ", "exit status ", "make: ", "Failure! ", "Traceback (", "Resources:", "Outputs:",
-			"Finishing: ", "Process completed with", "Bash exited", "Cleaning up ", "ERROR: Job failed", "ERRO[", "ERROR  ", "FATAL", "[Pipeline]", "</", "Test:  ") && !strings.HasPrefix(text, "</E") ||
-		text == "FAIL" || strings.Contains(text, ".tftest.hcl... ")
-}
-
-// isProse recognises what people write under an error that they paste.
-func isProse(text string) bool {
-	return anyof.HasPrefix(text, "#", "@", "**", "I ", "I'", "We ", "My ", "Our ", "Any ", "Thanks", "Expected ", "Steps to ", "<!--") ||
-		anyof.Contains(text, " I ", " I'", " my ") || strings.HasSuffix(text, "?")
 }
 
 // add takes a line of the error, or of the source snippet within it.
@@ -220,14 +103,10 @@ func (m *message) add(text string) {
 			return
 		}
 	}
-	if file, place, ok := strings.Cut(text, " line "); ok && strings.HasPrefix(file, "on ") && strings.HasSuffix(place, ":") && place[0]-'0' < 10 {
-		_, block, _ := strings.Cut(place, ", in ")
-		m.block = strings.Clone(strings.ReplaceAll(strings.Trim(strings.TrimPrefix(block, "resource "), `":`), `" "`, "."))
-		m.inSnippet, m.hasSnippet, m.inRoot = true, true, !strings.ContainsAny(file, `/\`)
+	if m.startsSnippet(text) {
 		return
 	}
-	number := strings.TrimLeft(text, "0123456789")
-	if m.inSnippet && (number != text && strings.HasPrefix(number, ":") || anyof.HasPrefix(text, "├", "---", "(source code") || strings.Contains(text, " is ") && m.blanks == 0 && m.previous == len(m.lines)) {
+	if m.inSnippet && m.continuesSnippet(text) {
 		m.blanks, m.previous = 0, len(m.lines)
 		return
 	}
@@ -241,6 +120,39 @@ func (m *message) add(text string) {
 	m.append(text)
 }
 
+// startsSnippet takes `on FILE line 1, in resource "TYPE" "NAME":`.
+func (m *message) startsSnippet(text string) bool {
+	file, place, _ := strings.Cut(text, " line ")
+	if !strings.HasPrefix(file, "on ") || !strings.HasSuffix(place, ":") || !isDigit(place[0]) {
+		return false
+	}
+	_, block, _ := strings.Cut(place, ", in ")
+	labels := strings.Trim(strings.TrimPrefix(block, "resource "), `":`)
+	m.block = strings.Clone(strings.ReplaceAll(labels, `" "`, "."))
+	m.inRoot = !strings.ContainsAny(file, `/\`)
+	m.inSnippet, m.hasSnippet = true, true
+	return true
+}
+
+// continuesSnippet recognises a numbered line of source, and "NAME is VALUE" under it.
+func (m *message) continuesSnippet(text string) bool {
+	m.inValues = m.inValues || strings.HasPrefix(text, "├")
+	unnumbered := strings.TrimLeft(text, "0123456789")
+	if unnumbered != text && strings.HasPrefix(unnumbered, ":") || anyof.HasPrefix(text, "├", "---", "(source code") {
+		return true
+	}
+	name, _, isPair := strings.Cut(text, " is ")
+	followsSource := m.blanks == 0 && m.previous == len(m.lines)
+	// In a box that was flattened, a value's own edge looks like an empty line.
+	return isPair && (followsSource || m.inValues && !strings.Contains(name, " "))
+}
+
+func (m *message) appendLines(text string) {
+	for line := range strings.Lines(text) {
+		m.append(strings.TrimSpace(line))
+	}
+}
+
 // append keeps a line, with at most one empty line before it.
 func (m *message) append(text string) {
 	if text == "" {
@@ -248,28 +160,18 @@ func (m *message) append(text string) {
 		return
 	}
 	if len(m.lines) < maxMessage {
-		switch wrapped, ok := strings.CutSuffix(view(m.lines), "↵"); {
-		case ok:
-			m.lines = append(m.lines[:len(strings.TrimRight(wrapped, " "))], ' ')
+		unwrapped, wrapped := bytes.CutSuffix(m.lines, []byte("↵"))
+		switch {
+		case wrapped:
+			m.lines = append(bytes.TrimRight(unwrapped, " "), ' ')
+		case len(m.lines) > 0 && m.blanks > 0:
+			m.lines = append(m.lines, "\n\n"...)
 		case len(m.lines) > 0:
-			m.lines = append(m.lines, "\n\n"[:1+min(m.blanks, 1)]...)
+			m.lines = append(m.lines, '\n')
 		}
 		m.previous = len(m.lines)
 		m.lines = append(m.lines, shorten(text, max(0, maxMessage-len(m.lines)))...)
 	}
-	m.blanks, m.depth = 0, m.depth+strings.Count(text, "{")-strings.Count(text, "}")
-}
-
-// shorten cuts a text between words where it can: half of a secret is not recognised as one.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	if n := strings.LastIndexAny(text[:limit], " \n"); n >= 0 {
-		return strings.Clone(text[:n])
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return strings.Clone(text[:limit])
+	m.blanks = 0
+	m.depth += strings.Count(text, "{") - strings.Count(text, "}")
 }

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deletetrace/deletetrace/cloud/all"
-	"github.com/deletetrace/deletetrace/internal/base/address"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
 
@@ -42,43 +40,46 @@ func readListed(text string) (progress, bool) {
 // configuration. Most lines of most output are.
 func isValue(text string) bool {
 	if len(text) > 2 && text[1] == ' ' && (text[0] == '-' || text[0] == '+' || text[0] == '~') {
-		if text = text[2:]; text[0] == '"' || strings.HasPrefix(text, `resource "`) {
+		text = text[2:]
+		if strings.HasSuffix(text, " -> null") || text[0] == '"' || strings.HasPrefix(text, `resource "`) {
 			return true
 		}
 	}
 	n := 0
-	for n < len(text) && (text[n]|0x20-'a' < 26 || text[n] == '_' || text[n]-'0' < 10) {
+	for n < len(text) && (isLower(text[n]) || text[n] == '_' || isDigit(text[n]) || isUpper(text[n])) {
 		n++
 	}
-	name := n
-	for n < len(text) && text[n] == ' ' {
-		n++
-	}
-	if n == len(text) {
+	rest, spaces := cutIndent(text[n:])
+	switch {
+	case rest == "":
 		return false
+	case spaces == 0:
+		return n == 0 && (rest[0] == '}' || rest[0] == ']')
 	}
-	return n == 0 && (text[0] == '}' || text[0] == ']') || n > name && (text[n] == '=' || text[n:] == "{")
+	return rest[0] == '=' || rest == "{"
 }
 
 // A planned is the resource whose values a plan is showing.
 type planned struct {
-	action *action
-	// fullID is the attribute that says where it is, and indent that of the heading, or as much more as its blocks add.
-	indent int
+	resource *resource
+	// fullID is the attribute that says where it is, until that is found, and indent is the most that it can have.
 	fullID string
+	indent int
 }
 
-func newPlanned(a *action, indent int) planned {
-	p, resourceType := planned{action: a, indent: indent}, address.Type(a.address)
-	if c, _ := all.OfType(resourceType); c != nil && !isCredential(resourceType) {
-		p.fullID, p.indent = c.Logs.FullID, indent+4*c.Logs.FullIDDepth
+// newPlanned is given the indentation of the resource's heading.
+func newPlanned(res *resource, indent int) planned {
+	const ofAttribute, ofBlock = 6, 4
+	if res.cloud == nil {
+		return planned{resource: res}
 	}
-	return p
+	logs := &res.cloud.Logs
+	return planned{resource: res, fullID: logs.FullID, indent: indent + ofAttribute + ofBlock*logs.FullIDDepth}
 }
 
 // read picks from a value's line the two things that say something of a destroy and are no secret.
 func (p *planned) read(text string, indent int) {
-	if p.action == nil || len(text) < 3 {
+	if p.resource == nil || len(text) < 3 {
 		return
 	}
 	if text[1] == ' ' {
@@ -86,14 +87,14 @@ func (p *planned) read(text string, indent int) {
 	}
 	switch {
 	case strings.HasPrefix(text, "delete "):
-		if value := quotedValue(text[len("delete"):]); len(value) < 20 {
-			if _, err := time.ParseDuration(value); err == nil {
-				p.action.timeout = strings.Clone(value)
-			}
+		value := quotedValue(text[len("delete"):])
+		if _, err := time.ParseDuration(value); err == nil && len(value) < 20 {
+			p.resource.timeout = strings.Clone(value)
 		}
-	case p.fullID != "" && text[0] == p.fullID[0] && indent <= p.indent+6 && strings.HasPrefix(text, p.fullID):
+	case p.fullID != "" && indent <= p.indent && strings.HasPrefix(text, p.fullID):
 		if value := quotedValue(text[len(p.fullID):]); value != "" && len(value) <= maxID {
-			p.action.fullID, p.fullID = strings.Clone(value), ""
+			p.resource.fullID = strings.Clone(value)
+			p.fullID = ""
 		}
 	}
 }
@@ -108,24 +109,39 @@ func quotedValue(text string) string {
 	return value
 }
 
-// SkipValue takes a line as it was read, if it is empty, or an indented value of a plan with nothing to clean. It is a
-// short cut for what Line would do, as such lines are the bulk of any long output.
-func (s *Stream) SkipValue(raw []byte) bool {
-	u, line := s.last, view(raw)
-	if u == nil || u.name != "" || u.message != nil || u.heredoc > 0 || !strings.HasPrefix(line, "  ") && line != "\n" {
-		return false
+// SkipValues takes the lines at the start of a raw text for as long as they are empty, or indented values of a plan
+// with nothing to clean, and returns their length. It is a short cut for what Line would do, as such lines are the
+// bulk of any long output.
+func (s *Stream) SkipValues(raw []byte) (taken int) {
+	u := s.last
+	if u == nil || u.name != "" || u.message != nil || u.heredoc != noHeredoc {
+		return 0
 	}
-	indent := 0
-	for indent < len(line) && line[indent] == ' ' {
-		indent++
+	for rest := view(raw); strings.HasPrefix(rest, "  ") || strings.HasPrefix(rest, "\n"); {
+		end := strings.IndexByte(rest, '\n')
+		if end < 0 {
+			break
+		}
+		text, indent := cutIndent(strings.TrimSuffix(rest[:end], "\r"))
+		switch {
+		case text == "", isHiddenCount(text):
+		case !isValue(text), mayOpenHeredoc(text):
+			return taken
+		default:
+			u.planned.read(text, indent)
+		}
+		rest = rest[end+1:]
+		taken += end + 1
 	}
-	text := line[indent:]
-	if text == "\n" {
-		return true
-	}
-	if end := text[max(0, len(text)-len("EOT \r\n")):]; !strings.HasSuffix(end, "null\n") && strings.Contains(end, "EOT") || !isValue(text) {
-		return strings.HasPrefix(text, "# (") && !strings.HasPrefix(text, "# (because ") && !strings.Contains(end, "EOT")
-	}
-	u.planned.read(text, indent)
-	return true
+	return taken
+}
+
+// isHiddenCount recognises "# (2 unchanged attributes hidden)".
+func isHiddenCount(text string) bool {
+	return strings.HasPrefix(text, "# (") && strings.HasSuffix(text, " hidden)")
+}
+
+// mayOpenHeredoc allows for the padding and the colour codes that can follow "<<-EOT".
+func mayOpenHeredoc(text string) bool {
+	return !strings.HasSuffix(text, " -> null") && strings.Contains(text, "EOT")
 }

@@ -62,30 +62,36 @@ func cutAddress(text string) (addr, rest string, ok bool) {
 
 // findAddress also looks behind a prefix of a kind that logline does not know. It gives up at anything that
 // suggests a plan's value.
-func findAddress(text string) (addr, rest string, ok bool) {
-	for range 16 {
-		if addr, rest, ok = cutAddress(text); ok {
-			return addr, rest, true
+func findAddress(text string) (prefix, addr, rest string) {
+	const maxWords = 16
+	at := 0
+	for range maxWords {
+		if addr, rest, ok := cutAddress(text[at:]); ok {
+			return text[:at], addr, rest
 		}
-		word, after, more := strings.Cut(text, " ")
+		word, _, more := strings.Cut(text[at:], " ")
 		if !more || word == "=" {
 			break
 		}
-		text = after
+		at += len(word) + 1
 	}
-	return "", "", false
+	return "", "", ""
 }
 
 // readProgress reads what follows an address.
 func readProgress(addr, rest string) (progress, bool) {
-	object, rest, _ := strings.Cut(rest, ": ")
-	if object != "" && !strings.Contains(object, "deposed") {
-		return progress{}, false
+	rest, current := strings.CutPrefix(rest, ": ")
+	if !current {
+		var object string
+		object, rest, _ = strings.Cut(rest, ": ")
+		if !strings.Contains(object, "deposed") {
+			return progress{}, false
+		}
 	}
 	for i := range phrases {
 		phrase := &phrases[i]
 		if tail, ok := strings.CutPrefix(rest, phrase.words); ok {
-			p := progress{address: addr, verb: phrase.verb, phase: phrase.phase, deposed: object != ""}
+			p := progress{address: addr, verb: phrase.verb, phase: phrase.phase, deposed: !current}
 			p.readTail(tail)
 			return p, true
 		}
@@ -96,21 +102,23 @@ func readProgress(addr, rest string) (progress, bool) {
 // readTail reads "after 1s", and "[id=ID, 10s elapsed]" or Terraform 0.11's "(ID: ID)".
 func (p *progress) readTail(tail string) {
 	if took, ok := strings.CutPrefix(tail, " after "); ok {
-		took, _, _ = strings.Cut(took, " ")
+		took, tail, _ = strings.Cut(took, " ")
 		p.seconds = seconds(took)
 	}
-	end := "]"
-	if n := strings.Index(tail, " elapsed"); n >= 0 && p.phase == continued {
-		tail, end = tail[:n], ", "
-		p.seconds = seconds(tail[strings.LastIndexAny(tail, " [(")+1:])
-	}
+	closing := "]"
 	_, id, ok := strings.Cut(tail, "[id=")
 	if !ok {
-		if _, id, _ = strings.Cut(tail, "(ID: "); end == "]" {
-			end = ")"
+		_, id, _ = strings.Cut(tail, "(ID: ")
+		closing = ")"
+	}
+	if p.phase == continued {
+		if before, _, ok := strings.Cut(tail, " elapsed"); ok {
+			p.seconds = seconds(before[strings.LastIndexAny(before, " [(")+1:])
+			id, _, _ = strings.Cut(id, " elapsed")
+			closing = ", "
 		}
 	}
-	if n := strings.LastIndex(id, end); 0 <= n && n <= maxID {
+	if n := strings.LastIndex(id, closing); 0 <= n && n <= maxID {
 		p.id = id[:n]
 	}
 }

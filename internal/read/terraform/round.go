@@ -6,9 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deletetrace/deletetrace/cloud/all"
-	"github.com/deletetrace/deletetrace/internal/base/address"
-	"github.com/deletetrace/deletetrace/internal/base/anyof"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -20,53 +17,11 @@ type round struct {
 	running, errors int
 	// started is set by the first action, and completed by the line that ends a command that went well.
 	started, completed, interrupted bool
+	// destroys is set once a destroy is planned or has begun.
+	destroys bool
 	// order numbers the actions.
 	order int
 }
-
-// A resource is what a round has said of one address.
-type resource struct {
-	address, id string
-	// open holds the actions that have not completed, oldest first, and last is the latest destroy.
-	open []*action
-	last *action
-	// plan stands for the resource in the events of the refresh and the plan.
-	plan                        *action
-	refreshed, planned, created bool
-}
-
-// An action is one create, update or destroy of one object.
-type action struct {
-	unit, address string
-	// id is known here even where it is too secret for an event.
-	id string
-	// fullID and timeout are the plan's.
-	fullID, timeout string
-	seconds         float64
-	order           int
-	verb            verb
-
-	deposed, replaced, removed bool
-	// errored is set when -json output or the log has said that it failed, and summary is what the log gave.
-	done, errored bool
-	summary       string
-	// logged and printed say whether the log and the console have told of it. supposed is set if it may never
-	// have begun.
-	logged, printed, supposed bool
-	// listed is set once it has an entry.
-	listed bool
-}
-
-type verb uint8
-
-const (
-	refresh verb = iota
-	plan
-	forget
-	destroy
-	create
-	update
-)
 
 func (p *Parser) round(unit string) *round {
 	r := p.rounds[unit]
@@ -80,10 +35,10 @@ func (p *Parser) round(unit string) *round {
 	return r
 }
 
-func (r *round) resource(text string) *resource {
-	res := r.resources[text]
+func (r *round) resource(addr string) *resource {
+	res := r.resources[addr]
 	if res == nil {
-		res = &resource{address: strings.Clone(text)}
+		res = newResource(r.unit, addr)
 		r.resources[res.address] = res
 	}
 	return res
@@ -92,45 +47,34 @@ func (r *round) resource(text string) *resource {
 // isOver reports whether the command has ended. With fewer errors than running actions, they may be
 // another unit's that no prefix tells apart.
 func (r *round) isOver() bool {
-	return r.started && (r.interrupted || (r.completed || r.errors > 0) && r.errors >= r.running)
+	ended := (r.completed || r.errors > 0) && r.errors >= r.running
+	return r.started && (r.interrupted || ended)
 }
 
 // isFollowedBy reports whether a line belongs to the next command.
 func (r *round) isFollowedBy(line progress) bool {
-	if line.verb > forget && line.phase != began {
+	if !r.started || line.phase != began {
 		return false
 	}
-	res := r.resources[line.address]
-	if res != nil && res.last != nil && !res.last.wasToldBy(line) {
+	var last *action
+	if res := r.resources[line.address]; res != nil {
+		last = res.lastDestroy
+	}
+	switch {
+	case last != nil && !last.wasToldBy(line):
 		return false // the console and the log repeat each other
-	}
-	if r.isOver() {
+	case r.isOver():
 		return true
+	case last == nil, line.verb > destroy, line.deposed, last.deposed:
+		return false
 	}
-	// An earlier command was killed, or its end is cut off.
-	again := res != nil && res.last != nil && line.verb <= destroy && !line.deposed && !res.last.deposed
-	return again && (line.verb != destroy || fullerID(res.last.id, line.id) == res.last.id)
-}
-
-// wasToldBy reports whether the line's source, the log or the console, has told of the action before.
-func (a *action) wasToldBy(line progress) bool {
-	return line.logged && a.logged || !line.logged && a.printed
-}
-
-// find returns the oldest open action that the line can tell of. An address can have a deposed object
-// too, which only its id tells apart.
-func (res *resource) find(line progress) *action {
-	for _, a := range res.open {
-		if a.verb == line.verb && (a.id == "" || fullerID(a.id, line.id) == a.id) {
-			return a
-		}
-	}
-	return nil
+	// The same object comes up again, so an earlier command was killed, or its end is cut off.
+	return line.verb != destroy || fullerID(last.id, line.id) == last.id
 }
 
 func (p *Parser) addProgress(r *round, line progress, at time.Time) {
 	p.recognised = true
-	if line.verb <= forget {
+	if line.verb < destroy {
 		p.addPlanned(r, line, at)
 		return
 	}
@@ -140,82 +84,95 @@ func (p *Parser) addProgress(r *round, line progress, at time.Time) {
 	}
 	res := r.resource(line.address)
 	a := res.find(line)
-	switch last := res.last; {
-	case a == nil && line.verb == destroy && last != nil && line.phase != errored && (!last.wasToldBy(line) || line.phase == completed && !res.created):
-		a = last // it has completed, and that is said again
-	case a == nil || line.phase == began && a.wasToldBy(line):
+	switch {
+	case a == nil && res.isRepeatedBy(line):
+		a = res.lastDestroy
+	case a == nil, line.phase == began && a.wasToldBy(line):
 		a = p.begin(r, res, line, at)
 	}
-	a.logged, a.printed = a.logged || line.logged, a.printed || !line.logged
-	if id := fullerID(a.id, line.id); id != a.id {
-		a.id = strings.Clone(id)
+	if line.logged {
+		a.logged = true
+	} else {
+		a.printed = true
 	}
-	a.deposed, a.seconds = a.deposed || line.deposed, max(a.seconds, line.seconds)
-	switch line.phase {
-	case completed:
-		if !a.done {
-			p.complete(r, res, a, at)
-		}
-	case errored:
-		if !a.errored && a.verb != update {
+	a.learnID(line.id)
+	a.deposed = a.deposed || line.deposed
+	a.seconds = max(a.seconds, line.seconds)
+	switch {
+	case line.phase == completed && !a.done:
+		p.complete(r, a, at)
+	case line.phase == errored && !a.errored:
+		a.errored = true
+		if a.verb != update {
 			p.addEntry(a, a.failedKind(), at)
 		}
-		a.errored = true
 	}
 }
 
-// addPlanned takes a line of the refresh or the plan. A plan can be printed twice.
-func (p *Parser) addPlanned(r *round, line progress, at time.Time) {
+// isRepeatedBy reports whether a line that fits no open action tells once more of a destroy that has completed.
+func (res *resource) isRepeatedBy(line progress) bool {
+	if line.verb != destroy || line.phase == errored || res.lastDestroy == nil {
+		return false
+	}
+	return !res.lastDestroy.wasToldBy(line) || line.phase == completed && !res.created
+}
+
+// addPlanned takes a line of the refresh or the plan, which can be printed twice. It returns nil past the limit.
+func (p *Parser) addPlanned(r *round, line progress, at time.Time) *resource {
 	if len(p.entries) >= maxEntries/2 {
 		p.overflowed = true
-		return
+		return nil
 	}
 	res := r.resource(line.address)
-	if res.plan == nil {
-		res.plan = &action{unit: r.unit, address: res.address}
-	}
+	r.destroys = r.destroys || line.verb == plan
 	switch {
 	case line.deposed:
-		p.addEntry(&action{unit: r.unit, address: res.address, id: strings.Clone(line.id), deposed: true}, line.verb.kind(), at)
+		p.addEntry(&action{resource: res, id: strings.Clone(line.id), deposed: true}, startKinds[line.verb], at)
 	case line.verb == refresh:
-		res.id = strings.Clone(fullerID(res.id, line.id))
-		if res.plan.id = res.id; !res.refreshed {
+		res.plan.learnID(line.id)
+		if !res.refreshed {
 			res.refreshed = true
-			p.addEntry(res.plan, trace.Refreshed, at)
+			p.addEntry(&res.plan, trace.Refreshed, at)
 		}
 	case !res.planned:
 		res.planned, res.plan.replaced = true, line.replaced
-		p.addEntry(res.plan, line.verb.kind(), at)
+		p.addEntry(&res.plan, startKinds[line.verb], at)
 	}
+	return res
 }
 
 // begin opens an action, also one whose first line was cut off.
 func (p *Parser) begin(r *round, res *resource, line progress, at time.Time) *action {
-	r.order++
-	a := &action{unit: r.unit, address: res.address, verb: line.verb, order: r.order}
-	res.open, r.started = append(res.open[max(0, len(res.open)-maxObjects):], a), true
+	r.started = true
 	r.running++
+	r.order++
+	a := &action{resource: res, verb: line.verb, order: r.order}
+	res.open = append(res.open[max(0, len(res.open)-maxObjects):], a)
 	switch line.verb {
+	case update:
+		return a
 	case destroy:
-		if a.deposed = line.deposed || res.created; !line.deposed {
-			a.id = res.id
+		if !line.deposed {
+			a.id = res.plan.id
 		}
-		a.replaced = !a.deposed && res.plan != nil && res.plan.replaced
-		res.last, p.destroyedIn[r.unit] = a, true
+		a.deposed = line.deposed || res.created
+		a.replaced = !a.deposed && res.plan.replaced
+		res.lastDestroy = a
+		r.destroys, p.destroyedIn[r.unit] = true, true
 	case create:
-		if res.last != nil && !res.last.deposed {
-			res.last.replaced = true
+		if last := res.lastDestroy; last != nil && !last.deposed {
+			last.replaced = true
 		}
 	}
-	if line.verb != update {
-		p.addEntry(a, line.verb.kind(), at)
-	}
+	p.addEntry(a, startKinds[line.verb], at)
 	return a
 }
 
-func (p *Parser) complete(r *round, res *resource, a *action, at time.Time) {
-	a.done, res.open = true, slices.DeleteFunc(res.open, func(other *action) bool { return other == a })
-	if !a.supposed {
+func (p *Parser) complete(r *round, a *action, at time.Time) {
+	res := a.resource
+	a.done = true
+	res.open = slices.DeleteFunc(res.open, func(other *action) bool { return other == a })
+	if !a.assumed {
 		r.running--
 	}
 	switch {
@@ -231,13 +188,11 @@ func (p *Parser) complete(r *round, res *resource, a *action, at time.Time) {
 	}
 }
 
-// suppose notes a resource that `terraform test` could not destroy, or never got to.
-func (p *Parser) suppose(r *round, line progress, at time.Time) {
-	if p.addPlanned(r, line, at); len(p.entries) < maxEntries/2 {
-		if res := r.resource(line.address); len(res.open) == 0 {
-			r.order++
-			res.open = []*action{{unit: r.unit, address: res.address, verb: destroy, deposed: line.deposed, supposed: true, order: r.order}}
-		}
+// addLeftover notes a resource that `terraform test` could not destroy, or never got to.
+func (p *Parser) addLeftover(r *round, line progress, at time.Time) {
+	if res := p.addPlanned(r, line, at); res != nil && len(res.open) == 0 {
+		r.order++
+		res.open = []*action{{resource: res, verb: destroy, deposed: line.deposed, assumed: true, order: r.order}}
 	}
 }
 
@@ -250,50 +205,20 @@ func (r *round) open() (actions []*action) {
 	return actions
 }
 
+// unlisted returns the destroys that never ended, and came too late to get an entry.
+func (r *round) unlisted() []*action {
+	if r.running == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(r.open(), func(a *action) bool { return a.listed || a.verb != destroy || a.assumed })
+}
+
 // plannedDestroys returns an action for each destroy that the plan announced.
 func (r *round) plannedDestroys() (actions []*action) {
-	for _, text := range slices.Sorted(maps.Keys(r.resources)) {
-		if res := r.resources[text]; res.planned {
-			actions = append(actions, &action{unit: r.unit, address: text, id: res.id, verb: destroy, replaced: res.plan.replaced, supposed: true})
+	for _, addr := range slices.Sorted(maps.Keys(r.resources)) {
+		if res := r.resources[addr]; res.planned {
+			actions = append(actions, &action{resource: res, id: res.plan.id, verb: destroy, replaced: res.plan.replaced, assumed: true})
 		}
 	}
 	return actions
-}
-
-// kind returns the event with which such work begins.
-func (v verb) kind() trace.TerraformKind {
-	return [...]trace.TerraformKind{trace.Refreshed, trace.DestroyPlanned, trace.Forgotten, trace.DestroyStarted, trace.CreateStarted}[v]
-}
-
-func (a *action) failedKind() trace.TerraformKind {
-	if a.verb == destroy {
-		return trace.DestroyFailed
-	}
-	return trace.CreateFailed
-}
-
-// hasPublicID reports whether the id is that of a known cloud's resource. Elsewhere an id can be the secret
-// itself, as random_string's is.
-func (a *action) hasPublicID() bool {
-	resourceType := address.Type(a.address)
-	known, _ := all.OfType(resourceType)
-	return known != nil && !isCredential(resourceType)
-}
-
-// isCredential reports whether the id of such a resource is, or holds, a credential.
-func isCredential(resourceType string) bool {
-	return anyof.HasSuffix(resourceType, "_api_key", "_access_key", "_token")
-}
-
-// fullerID chooses between the id known so far and one just printed, which Terraform may have
-// shortened by putting "..." in the middle.
-func fullerID(known, printed string) string {
-	if printed == "" || printed == known {
-		return known
-	}
-	start, end, shortened := strings.Cut(printed, "...")
-	if shortened && strings.HasPrefix(known, start) && strings.HasSuffix(known, end) {
-		return known
-	}
-	return printed
 }

@@ -10,8 +10,8 @@ import (
 // readHeading takes a comment of the plan.
 func (s *Stream) readHeading(u *unit, text string, indent int) bool {
 	if strings.HasPrefix(text, "(") {
-		if a := u.planned.action; a != nil && strings.HasPrefix(text, "(because ") && !a.replaced {
-			a.removed = true
+		if res := u.planned.resource; res != nil && strings.HasPrefix(text, "(because ") && !res.plan.replaced {
+			res.removed = true
 		}
 		return true
 	}
@@ -21,43 +21,38 @@ func (s *Stream) readHeading(u *unit, text string, indent int) bool {
 		return false
 	}
 	s.addProgress(u, line, s.parser.now())
-	if res := s.parser.round(u.name).resources[line.address]; res != nil && res.plan != nil && !line.deposed {
-		u.planned = newPlanned(res.plan, indent)
+	if res := s.parser.round(u.name).resources[line.address]; res != nil && !line.deposed {
+		u.planned = newPlanned(res, indent)
 	}
 	return true
 }
 
 // readStatus takes a line that tells of progress or of a version.
 func (s *Stream) readStatus(u *unit, text string, at time.Time) bool {
-	if at.IsZero() {
-		at = s.parser.now()
-	}
 	if u.listing != noListing && text[0] == '-' {
 		if line, ok := readListed(text); ok {
 			if u.listing == ofPlan {
 				s.addProgress(u, line, at)
 			} else {
-				s.parser.suppose(s.parser.round(u.name), line, at)
+				s.parser.addLeftover(s.parser.round(u.name), line, at)
 			}
 			return true
 		}
 	}
-	if addr, rest, ok := findAddress(text); ok {
+	if prefix, addr, rest := findAddress(text); addr != "" {
 		if line, ok := readProgress(addr, rest); ok {
-			if at := strings.Index(text, addr); at > 0 {
-				u.learnPrefix(text[:at])
-			}
-			u.listing, u.planned.action, u.command = noListing, nil, command{}
+			u.learnPrefix(prefix)
+			u.listing, u.planned.resource, u.command = noListing, nil, command{}
 			s.addProgress(u, line, at)
 			return true
 		}
-		if provisioner, output, ok := strings.Cut(rest, "):"); ok && strings.HasPrefix(provisioner, " (") && strings.HasSuffix(provisioner, "-exec") {
+		if _, output, ok := strings.Cut(rest, "-exec):"); ok && anyof.HasPrefix(rest, " (local-exec):", " (remote-exec):") {
 			s.readProvisioner(u, addr, output)
 			return true
 		}
 	}
 	if version, ok := readVersion(text); ok {
-		if !s.stopsAt(s.parser.round(u.name), progress{}) {
+		if r := s.parser.round(u.name); !r.isOver() || !s.stopsAt(r) {
 			s.parser.addVersion(version)
 		}
 		return true
@@ -67,7 +62,7 @@ func (s *Stream) readStatus(u *unit, text string, at time.Time) bool {
 
 // readBanner takes the fixed lines around a plan or an apply.
 func (s *Stream) readBanner(u *unit, text string) bool {
-	rest := strings.TrimPrefix(strings.TrimPrefix(text, "Terraform "), "OpenTofu ")
+	program, rest := cutProgram(text)
 	switch {
 	case anyof.HasPrefix(text, "Destroy complete!", "Apply complete!"):
 		s.parser.round(u.name).completed = true
@@ -75,7 +70,7 @@ func (s *Stream) readBanner(u *unit, text string) bool {
 		u.listing = noListing
 	case strings.Contains(text, ".tftest.hcl... "):
 		u.destroying = strings.HasSuffix(text, "tearing down")
-	case rest == text:
+	case program == "":
 		return false
 	case strings.HasPrefix(rest, "will perform the following actions"):
 		u.listing = ofPlan

@@ -30,6 +30,9 @@ type Stream struct {
 	inQuoted bool
 }
 
+// takesAnyError reports whether errors are looked for that Terraform has not marked as its own.
+func (s *Stream) takesAnyError() bool { return s.parser.saved && !s.BesideTraffic }
+
 // A unit is what one of the programs that share a stream is in the middle of.
 type unit struct {
 	name string
@@ -38,13 +41,22 @@ type unit struct {
 	message     *message
 	// prefix is the shape of what has stood before its lines, if logline did not know it.
 	prefix string
-	// heredoc is the least indentation of the multi-line value that is being skipped, plus one.
-	heredoc int
+	// heredoc is set while a multi-line value is being skipped.
+	heredoc heredoc
 	// listing says what the lines "- ADDRESS" that may follow are.
 	listing listing
 	planned planned
-	context
+	preamble
 }
+
+type heredoc uint8
+
+const (
+	noHeredoc heredoc = iota
+	// An output's value is not indented, and a plan's is.
+	flushHeredoc
+	indentedHeredoc
+)
 
 type listing uint8
 
@@ -117,41 +129,34 @@ func (s *Stream) read(line logline.Line) {
 			line.Text = logline.Clean(bytes.Clone(rest)).Text
 		}
 	}
-	text := view(line.Text[:min(len(line.Text), maxLine)])
+	text := view(line.Text)
 	if line.Terragrunt {
 		s.parser.program = "terragrunt"
 	} else if s.parser.program == "" && strings.HasPrefix(text, "OpenTofu ") {
 		s.parser.program = "tofu"
 	}
-	if strings.HasPrefix(text, `{"`) && s.readJSON(u, text) {
+	if strings.HasPrefix(text, `{"`) && s.readJSON(u, text) || s.readFlattened(u, text) {
 		return
 	}
-	if u.message == nil && len(text) > 0 && text[0] == ' ' {
-		s.readText(u, text)
-		return
-	}
-	// A box that was pasted into a web page can end up on one line.
-	before, box, flat := strings.Cut(text, "╷ │")
-	if s.readText(u, before); flat && !s.stopped {
-		for part := range strings.SplitSeq(box, "│") {
-			part, _, closed := strings.Cut(part, "╵")
-			if s.readText(u, "│"+part); closed {
-				s.endMessage(u)
-			}
-		}
+	s.readText(u, text)
+}
+
+// readPart takes one of the lines that a single line of the text holds. A run can only begin at the first, because
+// the next run would read them all again.
+func (s *Stream) readPart(u *unit, line string) {
+	if !s.stopped {
+		s.readText(u, view(logline.Clean([]byte(line)).Text))
+		s.stopAtRun = false
 	}
 }
 
 func (s *Stream) readText(u *unit, line string) {
-	indent := 0
-	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
-		indent++
-	}
-	text := line[indent:]
-	if u.heredoc > 0 && u.skipHeredoc(text, indent) {
+	line = head(line, maxLine)
+	text, indent := cutIndent(line)
+	if u.heredoc != noHeredoc && u.skipHeredoc(text, indent) {
 		return
 	}
-	if m := u.message; m != nil {
+	if u.message != nil {
 		if s.continueMessage(u, line, indent) {
 			return
 		}
@@ -159,18 +164,24 @@ func (s *Stream) readText(u *unit, line string) {
 	}
 	switch {
 	case text == "":
-	case strings.HasSuffix(text, "EOT") && anyof.HasSuffix(text, "<<-EOT", "<<EOT"):
-		// An output's value is not indented.
-		if u.heredoc = 1; strings.HasSuffix(text, "-EOT") && indent > 0 {
-			u.heredoc = 2
-		}
+	case indent > 0 && strings.HasSuffix(text, "<<-EOT"):
+		u.heredoc = indentedHeredoc
+	case strings.HasSuffix(text, "<<-EOT"), strings.HasSuffix(text, "<<EOT"):
+		u.heredoc = flushHeredoc
 	case isValue(text):
 		u.planned.read(text, indent)
 	case strings.HasPrefix(text, "# ") && s.readHeading(u, text[len("# "):], indent):
-	case s.readStatus(u, text, time.Time{}):
+	case s.readStatus(u, text, s.parser.now()):
 	default:
 		s.readOther(u, text, indent)
 	}
+}
+
+func cutIndent(line string) (text string, indent int) {
+	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
+		indent++
+	}
+	return line[indent:], indent
 }
 
 func (u *unit) learnPrefix(prefix string) {
@@ -181,12 +192,12 @@ func (u *unit) learnPrefix(prefix string) {
 
 // skipHeredoc reports whether the line is still part of a multi-line value.
 func (u *unit) skipHeredoc(text string, indent int) bool {
-	if text != "" && indent < u.heredoc-1 && !anyof.HasPrefix(text, "- ", "+ ") {
-		u.heredoc = 0 // its end was cut off
+	if u.heredoc == indentedHeredoc && indent == 0 && text != "" && !anyof.HasPrefix(text, "- ", "+ ") {
+		u.heredoc = noHeredoc // its end was cut off
 		return false
 	}
 	if text == "EOT" || anyof.HasPrefix(text, "EOT ", "EOT,") {
-		u.heredoc = 0
+		u.heredoc = noHeredoc
 	}
 	return true
 }
@@ -222,7 +233,7 @@ func (s *Stream) addProgress(u *unit, line progress, at time.Time) {
 	p := s.parser
 	r := p.round(u.name)
 	if r.isFollowedBy(line) {
-		if s.stopsAt(r, line) {
+		if s.stopsAt(r) {
 			return
 		}
 		delete(p.rounds, r.unit)
@@ -234,9 +245,10 @@ func (s *Stream) addProgress(u *unit, line progress, at time.Time) {
 	p.addProgress(r, line, at)
 }
 
-// stopsAt reports whether the line is refused, because it begins a run of its own.
-func (s *Stream) stopsAt(r *round, line progress) bool {
-	if !s.stopAtRun || !s.parser.destroyedIn[r.unit] || !r.isFollowedBy(line) {
+// stopsAt is told that a command follows the round. It reports whether the line is refused, because that begins a
+// run of its own.
+func (s *Stream) stopsAt(r *round) bool {
+	if !s.stopAtRun || !s.parser.destroyedIn[r.unit] {
 		return false
 	}
 	for _, other := range s.parser.rounds {

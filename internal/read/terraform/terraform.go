@@ -3,8 +3,8 @@
 // because plans show secrets. What an error means is for the clouds to say.
 //
 // A Stream sorts lines (stream.go) into progress, which opens and closes actions (round.go), and errors
-// (message.go). Errors are tied to actions only when events are asked for (tie.go), since stdout can lag
-// behind stderr.
+// (errorstart.go, message.go). Errors are matched to actions only when events are asked for (match.go), since
+// stdout can lag behind stderr.
 package terraform
 
 import (
@@ -56,8 +56,9 @@ type Parser struct {
 	program string
 	// destroyedIn holds the units in which a destroy has begun.
 	destroyedIn map[string]bool
-	// recognised is set by any line that only such output has, and overflowed once a limit is passed.
-	recognised, overflowed bool
+	// recognised is set by any line that only such output has, overflowed once a limit is passed, and flattened
+	// by a line that was several.
+	recognised, overflowed, flattened bool
 }
 
 // An entry is an event whose id may yet be learned.
@@ -108,16 +109,36 @@ func (p *Parser) Run(besideTraffic bool) (run trace.Run, recognised bool) {
 	failures := p.reportedFailures(besideTraffic)
 	run = trace.Run{Terraform: p.events(failures), Client: p.client(failures), Command: p.program, Versions: slices.Clone(p.versions)}
 	if p.overflowed {
-		run.Notes = []string{"The output tells of more resources or errors than can be listed. Some are left out, those that went well first."}
+		run.Notes = append(run.Notes, overflowNote)
 	}
-	if slices.ContainsFunc(failures, func(f *failure) bool { return !f.inDestroy && f.isPresumedADestroys() && f.verb() == destroy }) {
-		run.Notes = append(run.Notes, "The text does not say what Terraform was doing. Its errors are taken to be those of a destroy.")
+	if p.flattened {
+		run.Notes = append(run.Notes, flattenedNote)
 	}
-	// "error:" and one word can be a line of any program or document.
-	return run, p.recognised || slices.ContainsFunc(run.Terraform, func(e trace.TerraformEvent) bool {
-		first, _, _ := strings.Cut(e.Error, "\n")
-		return e.Kind != trace.OtherFailed || strings.Contains(first, " ") && !strings.HasSuffix(first, `",`)
-	}) || slices.ContainsFunc(failures, func(f *failure) bool { return f.origin == unmarked && f.isRefusal() && f.verb() == destroy })
+	if slices.ContainsFunc(failures, isPresumed) {
+		run.Notes = append(run.Notes, presumedNote)
+	}
+	recognised = p.recognised || slices.ContainsFunc(run.Terraform, showsAClient) || slices.ContainsFunc(failures, isRefusedDelete)
+	return run, recognised
+}
+
+const (
+	overflowNote  = "The output tells of more resources or errors than can be listed. Some are left out, those that went well first."
+	flattenedNote = "The text has lost its line breaks. Its lines were told apart by their words; a plan's values, and what follows an error's source, were not read."
+	presumedNote  = "The text does not say what Terraform was doing. Its errors are taken to be those of a destroy."
+)
+
+func isPresumed(f *failure) bool {
+	return !f.inDestroy && !f.round.destroys && f.isPresumedADestroys() && (f.address == "" || f.verb() == destroy)
+}
+
+// showsAClient is false for "error:" and one word, which can be a line of any program or document.
+func showsAClient(e trace.TerraformEvent) bool {
+	first := firstLine(e.Error)
+	return e.Kind != trace.OtherFailed || strings.Contains(first, " ") && !strings.HasSuffix(first, `",`)
+}
+
+func isRefusedDelete(f *failure) bool {
+	return f.origin == unmarked && f.isRefusal() && f.verb() == destroy
 }
 
 // client names the program that printed the errors, unless Terraform is at work.
@@ -162,7 +183,8 @@ func (p *Parser) addFailure(f *failure) {
 		p.overflowed = true
 		return
 	}
-	if p.errorBytes += len(f.text); p.errorBytes > maxErrorBytes {
+	p.errorBytes += len(f.text)
+	if p.errorBytes > maxErrorBytes {
 		f.text = shorten(f.text, shortMessage)
 	}
 	p.failures = append(p.failures, f)

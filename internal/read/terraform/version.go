@@ -3,17 +3,14 @@ package terraform
 import (
 	"strings"
 
-	"github.com/deletetrace/deletetrace/internal/base/address"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
 // readVersion reads what `terraform version`, `terraform init` and -json output say of versions.
 func readVersion(text string) (trace.Version, bool) {
-	for _, lead := range [...]string{"Terraform ", "OpenTofu "} {
-		if rest, ok := strings.CutPrefix(text, lead); ok {
-			number, _, _ := strings.Cut(strings.TrimPrefix(rest, "version: "), " ")
-			return NewVersion(strings.TrimSpace(lead), number)
-		}
+	if program, rest := cutProgram(text); program != "" {
+		number, _, _ := strings.Cut(strings.TrimPrefix(rest, "version: "), " ")
+		return NewVersion(program, number)
 	}
 	for _, lead := range [...]string{"- Installed ", "- Using previously-installed ", "- Using ", "+ provider "} {
 		if rest, ok := strings.CutPrefix(text, lead); ok {
@@ -27,6 +24,16 @@ func readVersion(text string) (trace.Version, bool) {
 	return trace.Version{}, false
 }
 
+// cutProgram removes the name with which Terraform and OpenTofu start a sentence about themselves.
+func cutProgram(text string) (program, rest string) {
+	for _, name := range [...]string{"Terraform ", "OpenTofu "} {
+		if rest, ok := strings.CutPrefix(text, name); ok {
+			return strings.TrimSpace(name), rest
+		}
+	}
+	return "", text
+}
+
 // NewVersion returns a version, unless name is no program's or number is not such as v1.2.3-beta1.
 func NewVersion(name, number string) (trace.Version, bool) {
 	number = strings.TrimPrefix(strings.TrimSpace(number), "v")
@@ -38,4 +45,4 @@ func NewVersion(name, number string) (trace.Version, bool) {
 	return trace.Version{Name: strings.Clone(name), Version: strings.Clone(number)}, true
 }
 
-func isName(text string) bool { return strings.TrimLeftFunc(text, address.IsNameRune) == "" }
+func isName(text string) bool { return !strings.ContainsFunc(text, isSeparator) }

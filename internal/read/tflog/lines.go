@@ -62,6 +62,14 @@ func (l *lines) next() ([]byte, error) {
 	}
 }
 
+// skip offers the buffered text to take, and drops as many bytes as that took.
+func (l *lines) skip(take func(text []byte) int) {
+	if l.width == 0 {
+		ahead, _ := l.r.Peek(l.r.Buffered())
+		_, _ = l.r.Discard(take(ahead)) // they are there
+	}
+}
+
 // fills reports whether a line is as wide as the console. A wider one shows that there was none.
 func (l *lines) fills(line []byte) bool {
 	n := lineWidth(line)

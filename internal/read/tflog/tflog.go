@@ -83,14 +83,14 @@ func (s *Scanner) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 		r.readLine(s.next)
 	}
 	for midLine := false; ; {
+		if r.isIdle() {
+			s.lines.skip(r.console.SkipValues)
+		}
 		raw, err := s.lines.next()
 		if errors.Is(err, io.EOF) {
 			return r.finish(midLine)
 		} else if err != nil {
 			return trace.Run{}, err
-		}
-		if r.isIdle() && r.console.SkipValue(raw) {
-			continue
 		}
 		midLine = raw[len(raw)-1] != '\n'
 		r.tally.ending = midLine
