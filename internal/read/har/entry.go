@@ -92,11 +92,11 @@ func (s *scanner) request(r *trace.Request, body *content) {
 	for name := range s.members() {
 		switch string(name) {
 		case "method":
-			r.Method = strings.ToUpper(s.shared(s.bytes()))
+			r.Method = strings.ToUpper(s.text())
 		case "url":
 			r.URL = s.text()
 		case "httpVersion":
-			r.Proto = s.shared(s.bytes())
+			r.Proto = s.text()
 		case "headers":
 			r.Header = s.header()
 		case "bodySize":
@@ -160,18 +160,7 @@ func (s *scanner) content(c *content) {
 func (s *scanner) header() trace.Header {
 	s.fields = s.fields[:0]
 	for ok := s.enter('['); ok && s.more(']'); {
-		var field trace.Field
-		for name := range s.members() {
-			switch string(name) {
-			case "name":
-				field.Name = s.shared(s.bytes())
-			case "value":
-				field.Value = s.text()
-			default:
-				s.value()
-			}
-		}
-		if field.Name != "" && field.Name[0] != ':' {
+		if field := s.pair(); field.Name != "" && field.Name[0] != ':' {
 			s.fields = append(s.fields, field)
 		}
 	}
@@ -181,12 +170,33 @@ func (s *scanner) header() trace.Header {
 	return slices.Clone(s.fields)
 }
 
-func (s *scanner) shared(word []byte) string {
-	text, ok := s.seen[string(word)]
-	if !ok {
-		if text = string(word); len(s.seen) < maxHeaderNames && len(text) < 100 {
-			s.seen[text] = text
+func (s *scanner) pair() trace.Field {
+	var field trace.Field
+	latest := &trace.Field{}
+	for name := range s.members() {
+		switch string(name) {
+		case "name":
+			latest = s.latestNamed(s.bytes())
+			field.Name = latest.Name
+		case "value":
+			if value := s.bytes(); string(value) != latest.Value {
+				latest.Value = string(value)
+			}
+			field.Value = latest.Value
+		default:
+			s.value()
 		}
 	}
-	return text
+	return field
+}
+
+func (s *scanner) latestNamed(name []byte) *trace.Field {
+	field := s.latest[string(name)]
+	if field == nil {
+		field = &trace.Field{Name: string(name)}
+		if len(s.latest) < maxHeaderNames && len(name) < 100 {
+			s.latest[field.Name] = field
+		}
+	}
+	return field
 }

@@ -17,7 +17,7 @@ import (
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func read(r io.Reader) (exchanges []*trace.Exchange, run trace.Run, err error) {
-	run, err = har.Scan(r, func(e *trace.Exchange) { exchanges = append(exchanges, e) })
+	run, _, err = har.Scan(r, func(e *trace.Exchange) { exchanges = append(exchanges, e) })
 	return exchanges, run, err
 }
 
@@ -217,7 +217,7 @@ func BenchmarkScan(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := har.Scan(strings.NewReader(text), func(*trace.Exchange) {}); err != nil {
+		if _, _, err := har.Scan(strings.NewReader(text), func(*trace.Exchange) {}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -19,18 +19,11 @@ var (
 	errNoEntries   = errors.New("this HAR holds no requests; capture the traffic again, for example with 'deletetrace record -- terraform destroy'")
 )
 
-// Scan hands each entry of the HAR in r to each, and ignores whatever follows the HAR. When the file is
-// cut or damaged, the entries before that point count, and the run says so.
-func Scan(r io.Reader, each func(*trace.Exchange)) (trace.Run, error) {
-	run, _, err := ScanFirst(r, each)
-	return run, err
-}
-
-// ScanFirst is Scan for a text that may go on. Unless the HAR is damaged, rest holds what was read beyond it,
-// and is not nil.
-func ScanFirst(r io.Reader, each func(*trace.Exchange)) (run trace.Run, rest []byte, err error) {
+// Scan hands each entry of the HAR that r starts with to each. When the HAR is cut or damaged, the entries before
+// that point count, and the run says so. Otherwise rest holds what was read beyond it, and is not nil.
+func Scan(r io.Reader, each func(*trace.Exchange)) (run trace.Run, rest []byte, err error) {
 	input := &meter{r: r}
-	s := scanner{input: input, each: each, seen: map[string]string{}}
+	s := scanner{input: input, each: each, latest: map[string]*trace.Field{}}
 	s.dec = jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	whole := false
 	for name := range s.members() {
@@ -56,8 +49,8 @@ type scanner struct {
 	input *meter
 	each  func(*trace.Exchange)
 	facts *logFacts
-	// seen shares one copy of each header name.
-	seen   map[string]string
+	// latest holds the last header of each name, whose strings the next can mostly share.
+	latest map[string]*trace.Field
 	fields trace.Header
 
 	count, timed, skipped int

@@ -31,7 +31,7 @@ type format struct {
 const otherMembers = `(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.]+|\{[^{}]*\})\s*,\s*)*`
 
 var formats = [...]format{
-	{`"log"`, atLineStart(`\{\s*` + otherMembers + `"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w+)"`), har.ScanFirst},
+	{`"log"`, atLineStart(`\{\s*` + otherMembers + `"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w+)"`), har.Scan},
 	{`"Entries"`, atLineStart(`\{\s*` + otherMembers + `"Entries"\s*:\s*\[\s*(?:\]|\{\s*"(?:Request|Response|StatusCode))`), cassette.ScanJSON},
 	{`interactions"`, atLineStart(`\{\s*` + otherMembers + `"(?:http_)?interactions"\s*:\s*\[`), cassette.ScanJSON},
 	{`interactions:`, atLineStart(`(?:http_)?interactions:[ \t]*(?:\[\])?\r?$`), cassette.ScanYAML},

@@ -3,6 +3,7 @@ package terraform
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,13 +12,8 @@ import (
 )
 
 // errorsOf gives a line for the client and for each failure.
-func errorsOf(t *testing.T, output string) string {
-	t.Helper()
-	p, err := Read(strings.NewReader(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	run, _ := p.Run(false)
+func errorsOf(output string) string {
+	run, _ := parse(output).Run(false)
 	text := run.Client
 	for _, e := range run.Terraform {
 		if e.Reason != "" {
@@ -242,7 +238,7 @@ null_resource.n: Destruction complete after 1s`, ``},
 func TestErrors(t *testing.T) {
 	for _, c := range errorTexts {
 		for _, prefix := range []string{"", "2024-05-06T07:08:09.1234567Z "} {
-			if got := errorsOf(t, strings.ReplaceAll(c.output, "\n", "\r\n"+prefix)); got != c.want {
+			if got := errorsOf(strings.ReplaceAll(c.output, "\n", "\r\n"+prefix)); got != c.want {
 				t.Errorf("%s, behind %q: got\n%s\nwant\n%s", c.name, prefix, got, c.want)
 			}
 		}
@@ -250,7 +246,7 @@ func TestErrors(t *testing.T) {
 }
 
 func TestPlan(t *testing.T) {
-	p, _ := Read(strings.NewReader(`
+	p := parse(`
   # aws_vpc.a will be destroyed
   - resource "aws_vpc" "a" {
       - peer = {
@@ -268,7 +264,7 @@ func TestPlan(t *testing.T) {
       - arn = "not d's"
 aws_vpc.b: Destroying... [id=vpc-2]
 aws_vpc.b: Still destroying... [id=vpc-2, 01m10s elapsed]
-`))
+`)
 	want := []trace.TerraformEvent{
 		{Kind: trace.DestroyPlanned, Address: "aws_vpc.a", FullID: "arn:aws:ec2:eu-west-1:1:vpc/vpc-1", Timeout: "30m"},
 		{Kind: trace.DestroyPlanned, Address: "aws_vpc.b", Replaced: true},
@@ -297,7 +293,7 @@ func TestErrorsAreNeitherLostNorMisplaced(t *testing.T) {
 		}
 		random.Shuffle(len(errors), func(i, j int) { errors[i], errors[j] = errors[j], errors[i] })
 		output, told := strings.Join(starts, "")+strings.Join(errors, ""), 0
-		p, _ := Read(strings.NewReader(output))
+		p := parse(output)
 		for _, e := range p.Events() {
 			told += strings.Count(e.Error, "deleting")
 			if e.Error != "" && e.Address != "" && !strings.Contains(e.Error, "("+e.ID+")") {
@@ -316,7 +312,7 @@ func TestFailuresOutlastTheLimit(t *testing.T) {
 		fmt.Fprintf(&output, "aws_vpc.v[%d]: Destroying... [id=vpc-%[1]d]\naws_vpc.v[%[1]d]: Destruction complete after 0s\n", i)
 	}
 	output.WriteString("aws_vpc.hangs: Destroying... [id=vpc-x]\naws_vpc.fails: Destroying... [id=vpc-y]\nError: deleting VPC (vpc-y): no\n")
-	p, _ := Read(strings.NewReader(output.String()))
+	p := parse(output.String())
 	run, _ := p.Run(false)
 	want := "destroy-started aws_vpc.hangs vpc-x\ndestroy-started aws_vpc.fails vpc-y\ndestroy-failed aws_vpc.fails vpc-y other"
 	if got := describe(run.Terraform[maxEntries:]); got != want || len(run.Notes) != 1 {
@@ -339,8 +335,55 @@ func TestLiveOutputKeepsOnlyTerraformsErrors(t *testing.T) {
 func TestPrefixesOfUnknownKindsAreLearned(t *testing.T) {
 	const output = "\naws_vpc.a: Destroying... [id=vpc-1]\n\nError: no\n\n  on main.tf line 1, in resource \"aws_vpc\" \"a\":\n   1: password = \"hunter2\"\n\nMore.\n"
 	for _, prefix := range []string{`Step #3 - "destroy": `, "May  6 07:08:09 ci runner[41]: ", "DEBUG "} {
-		if got := errorsOf(t, strings.ReplaceAll(output, "\n", "\n"+prefix)); got != "\ndestroy-failed aws_vpc.a vpc-1: no¶¶More." {
+		if got := errorsOf(strings.ReplaceAll(output, "\n", "\n"+prefix)); got != "\ndestroy-failed aws_vpc.a vpc-1: no¶¶More." {
 			t.Errorf("behind %q: got %s", prefix, got)
+		}
+	}
+}
+
+// Terraform gives a destroy's error no address and no source, so a paste of one can say nothing of a delete.
+func TestAFailedCallWithNoAddressIsPresumedADestroys(t *testing.T) {
+	const (
+		answer  = "googleapi: Error 400: Invalid value, invalid"
+		failed  = "╷\n│ Error: " + answer + "\n╵\n"
+		updated = "│ Error: updating Route Table (rtb-1): " + answer + "\n"
+		done    = "aws_eip.a: Destroying... [id=e]\naws_eip.a: Destruction complete after 1s\n"
+	)
+	for output, want := range map[string]bool{
+		failed:                             true,
+		done + "Error: it broke":           true,
+		done + failed:                      true,
+		updated + "╵\n":                    true,
+		"Error: context deadline exceeded": true,
+
+		updated:                        false, // its source may be cut off
+		"$ terraform apply\n" + failed: false,
+		"aws_eip.a: Refreshing state... [id=e]\n" + failed:               false,
+		done + "Error: execution halted":                                 false,
+		done + "Destroy complete!\n" + failed:                            false,
+		"Error: " + answer + "\n\n  on main.tf line 1:\n":                false,
+		"Error: creating Disk: " + answer:                                false,
+		"Error: Failed to get existing workspaces: " + answer:            false,
+		"Error: Error acquiring the state lock\n\n" + answer:             false,
+		"$ helm install ui\nError: timed out waiting for the condition":  false,
+		"╷\n│ Error: Inconsistent dependency lock file\n│ \n│ Run it\n╵": false,
+	} {
+		if got := read(output); strings.Contains(got, "destroy-failed") != want {
+			t.Errorf("from\n%s\ngot\n%s", output, got)
+		}
+	}
+	if run, _ := parse(failed).Run(false); !slices.Contains(run.Notes, presumedNote) {
+		t.Errorf("got notes %q", run.Notes)
+	}
+}
+
+func TestSkipValuesLeavesTheStartOfAHeredoc(t *testing.T) {
+	const values = "      - id = \"a\" -> null\r\n\n        # (2 unchanged attributes hidden)\n    }\n"
+	for _, next := range []string{"      - script = <<-EOT\n", "      - script = <<-EOT" + strings.Repeat(" ", 40) + "\r\n", "  Error: no\n", "      - cut = "} {
+		s := NewParser(nil).Stream()
+		fmt.Fprintln(s, "  # aws_vpc.a will be destroyed")
+		if got := s.SkipValues([]byte(values + next)); got != len(values) {
+			t.Errorf("before %q: took %d bytes, want %d", next, got, len(values))
 		}
 	}
 }

@@ -162,7 +162,10 @@ func (f *failure) isPresumedADestroys() bool {
 	}
 	// Many a destroy is an update of some other resource.
 	intent := f.call().Intent
-	return (intent == 0 || intent == cloud.Update && f.whole) && f.tellsOfACall()
+	mayBeADelete := intent == 0 || intent == cloud.Update && f.whole
+	// Once destroys have begun, little else can fail.
+	begun := r.started && !f.stopsAll()
+	return mayBeADelete && (begun || f.tellsOfACall())
 }
 
 // isRefusal reports whether a service turned down, or never got, a call that was no create.

@@ -11,13 +11,12 @@ import (
 
 // readFlattened takes a line that was several, before a web page or an unquoted shell variable made spaces of the
 // line breaks. It reports whether the line is one.
-func (s *Stream) readFlattened(u *unit, line string) bool {
-	text, _ := cutIndent(line)
+func (s *Stream) readFlattened(u *unit, text string) bool {
 	if strings.HasPrefix(text, "│ Error: ") && strings.Count(text, " │") > 1 {
 		text = "╷ " + text
 	}
 	before, box, found := cutBox(text)
-	if !found && !mayBeFlattened(text) || u.heredoc != noHeredoc || isValue(text) && !strings.Contains(text, " Plan: ") {
+	if !found && !mayBeFlattened(text) || isValue(text) && !strings.Contains(text, " Plan: ") {
 		return false
 	}
 	if !found {

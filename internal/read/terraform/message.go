@@ -106,11 +106,11 @@ func (m *message) add(text string) {
 	if m.startsSnippet(text) {
 		return
 	}
-	if m.inSnippet && m.continuesSnippet(text) {
+	if (m.inSnippet || m.inValues) && m.continuesSnippet(text) {
 		m.blanks, m.previous = 0, len(m.lines)
 		return
 	}
-	m.inSnippet = false
+	m.inSnippet, m.inValues = false, m.inValues && text == ""
 	if m.origin != fromTerraform && isFrame(text) {
 		if m.client == "" || m.client == unknownClient {
 			m.client = scriptClient

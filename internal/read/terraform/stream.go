@@ -135,7 +135,7 @@ func (s *Stream) read(line logline.Line) {
 	} else if s.parser.program == "" && strings.HasPrefix(text, "OpenTofu ") {
 		s.parser.program = "tofu"
 	}
-	if strings.HasPrefix(text, `{"`) && s.readJSON(u, text) || s.readFlattened(u, text) {
+	if unindented, _ := cutIndent(text); u.heredoc == noHeredoc && (s.readJSON(u, unindented) || s.readFlattened(u, unindented)) {
 		return
 	}
 	s.readText(u, text)

@@ -128,7 +128,7 @@ const (
 )
 
 func isPresumed(f *failure) bool {
-	return !f.inDestroy && !f.round.destroys && f.isPresumedADestroys() && (f.address == "" || f.verb() == destroy)
+	return !f.inDestroy && f.isPresumedADestroys() && (f.address == "" || f.verb() == destroy)
 }
 
 // showsAClient is false for "error:" and one word, which can be a line of any program or document.

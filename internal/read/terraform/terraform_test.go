@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -22,22 +21,16 @@ func describe(events []trace.TerraformEvent) string {
 	return strings.Join(lines, "\n")
 }
 
-// Read parses saved output.
-func Read(r io.Reader) (*Parser, error) {
+// parse reads saved output.
+func parse(output string) *Parser {
 	p := NewParser(nil)
 	s := p.Stream()
-	_, err := io.Copy(s, logline.EndAtCR(r))
-	return p, cmp.Or(err, s.Close())
+	_, _ = io.Copy(s, logline.EndAtCR(strings.NewReader(output)))
+	s.Close()
+	return p
 }
 
-func read(t *testing.T, output string) string {
-	t.Helper()
-	p, err := Read(strings.NewReader(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return describe(p.Events())
-}
+func read(output string) string { return describe(parse(output).Events()) }
 
 var outputs = []struct{ name, output, want string }{
 	{"healthy", `
@@ -207,7 +200,7 @@ destroy-failed aws_vpc.a vpc-1 timed-out`},
 
 func TestOutputs(t *testing.T) {
 	for _, c := range outputs {
-		if got := read(t, c.output); got != c.want[1:] {
+		if got := read(c.output); got != c.want[1:] {
 			t.Errorf("%s: got\n%s\nwant%s", c.name, got, c.want)
 		}
 	}
@@ -221,14 +214,14 @@ func TestSavedOutputReadsTheSame(t *testing.T) {
 		c := outputs[random.IntN(len(outputs))]
 		prefix := prefixes[random.IntN(len(prefixes))] + prefixes[random.IntN(len(prefixes))]
 		saved := strings.ReplaceAll(c.output, "\n", []string{"\n", "\r\n", "\r", "\r\r\n", "ESC[0m\n"}[random.IntN(5)]+prefix)
-		if got := read(t, saved); got != c.want[1:] {
+		if got := read(saved); got != c.want[1:] {
 			t.Fatalf("%s behind %q: got\n%s\nwant%s", c.name, prefix, got, c.want)
 		}
 	}
 }
 
 func TestUnitsKeepTheirOwnAddresses(t *testing.T) {
-	got := read(t, `07:08:09.123 STDOUT [a] terraform: aws_vpc.this: Destroying... [id=vpc-a]
+	got := read(`07:08:09.123 STDOUT [a] terraform: aws_vpc.this: Destroying... [id=vpc-a]
 time=2024-05-06T07:08:09Z level=stdout prefix=b tf-path=tofu msg=aws_vpc.this: Destroying... [id=vpc-b]
 07:08:09.123 STDERR [a] terraform: Error: it broke
 {"time":"2024-05-06T07:08:09Z","level":"stdout","working-dir":"b","msg":"aws_vpc.this: Destruction complete after 1s\n"}`)
@@ -259,10 +252,10 @@ func TestStdoutCanLagBehindStderr(t *testing.T) {
 }
 
 func TestVersions(t *testing.T) {
-	p, _ := Read(strings.NewReader(`OpenTofu v1.11.5
+	p := parse(`OpenTofu v1.11.5
 Terraform will perform the following actions:
 - Installed hashicorp/aws v6.46.0 (signed by HashiCorp)
-{"@level":"info","@message":"Terraform 1.15.5","@module":"terraform.ui","type":"version"}`))
+{"@level":"info","@message":"Terraform 1.15.5","@module":"terraform.ui","type":"version"}`)
 	got := p.Versions()
 	if want := "[{OpenTofu 1.11.5} {terraform-provider-aws 6.46.0} {Terraform 1.15.5}]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
@@ -280,7 +273,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func expectWellFormed(t *testing.T, output string) {
-	p, _ := Read(strings.NewReader(output))
+	p := parse(output)
 	for _, e := range p.Events() {
 		if failed := strings.HasSuffix(string(e.Kind), "failed"); e.Address+e.Error == "" || failed != (e.Reason != "") || len(e.Error) > 2*maxMessage {
 			t.Fatalf("malformed event %+v from %q", e, output)
@@ -309,7 +302,7 @@ func TestScrambledOutputIsRead(t *testing.T) {
 }
 
 func TestPlanGivesAnIDInABlock(t *testing.T) {
-	p, _ := Read(strings.NewReader(`  # kubernetes_namespace_v1.shop will be destroyed
+	p := parse(`  # kubernetes_namespace_v1.shop will be destroyed
   - resource "kubernetes_namespace_v1" "shop" {
       - id = "shop" -> null
 
@@ -320,7 +313,7 @@ func TestPlanGivesAnIDInABlock(t *testing.T) {
           - uid    = "u-1" -> null
         }
     }
-`))
+`)
 	if events := p.Events(); len(events) != 1 || events[0].FullID != "u-1" {
 		t.Errorf("got %+v", events)
 	}
