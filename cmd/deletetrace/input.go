@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/read/ingest"
-	"github.com/deletetrace/deletetrace/internal/read/tflog"
 	"github.com/deletetrace/deletetrace/internal/show/render"
 	"github.com/deletetrace/deletetrace/internal/show/report"
 	"github.com/deletetrace/deletetrace/store"
@@ -43,9 +40,6 @@ type inputFile struct {
 	unlisted render.Unlisted
 }
 
-// Once a file has given maxListed deletes, its further runs that went well are only counted.
-const maxListed = 5000
-
 // namedFile returns the file in args, or else the newest recording in the current folder. If only the console
 // output is at fault, the file is returned with the error.
 func namedFile(cmd *cobra.Command, args []string, terraformOutput string) (file *inputFile, err error) {
@@ -55,12 +49,15 @@ func namedFile(cmd *cobra.Command, args []string, terraformOutput string) (file 
 	} else if file.name, err = newestRecording(); err != nil {
 		return nil, err
 	}
+	if terraformOutput == "" {
+		return file, nil
+	}
 	if terraformOutput == "-" && file.name == "-" {
 		return nil, errors.New("--terraform-output: standard input is already in use; name a file")
-	} else if terraformOutput != "" {
-		if file.console, err = ingest.ReadConsole(terraformOutput, ingest.Options{Stdin: file.stdin}); err != nil {
-			return file, fmt.Errorf("--terraform-output %s: %w", terraformOutput, err)
-		}
+	}
+	file.console, err = ingest.ReadConsole(terraformOutput, ingest.Options{Stdin: file.stdin})
+	if err != nil {
+		return file, fmt.Errorf("--terraform-output %s: %w", terraformOutput, err)
 	}
 	return file, nil
 }
@@ -116,7 +113,10 @@ func (f *inputFile) choose(cmd *cobra.Command) (*input, error) {
 	for in := range f.runs() {
 		if in.err != nil {
 			unread = append(unread, in.err)
-		} else if count++; chosen == nil || in.concern() >= chosen.concern() {
+			continue
+		}
+		count++
+		if chosen == nil || in.severity() >= chosen.severity() {
 			chosen = in
 		}
 	}
@@ -127,159 +127,19 @@ func (f *inputFile) choose(cmd *cobra.Command) (*input, error) {
 		warn(cmd, err.Error())
 	}
 	if count > 1 {
-		why := [...]string{"the last, as none has a warning or an error", "the last with a warning", "the last with an error"}[chosen.concern()]
+		why := map[verdict.Severity]string{
+			verdict.Info:    "the last, as none has a warning or an error",
+			verdict.Warning: "the last with a warning",
+			verdict.Error:   "the last with an error",
+		}[chosen.severity()]
 		warn(cmd, fmt.Sprintf("%s holds %d runs; taking %s, %s", displayName(f.name), count, chosen.name, why))
 	}
 	return chosen, nil
 }
 
-// concern is 2 for a run with an error, 1 for one with a warning, and else 0.
-func (in *input) concern() int {
-	return int(max(render.Run{Result: in.result}.Severity(), verdict.Info) - verdict.Info)
-}
-
-// runs judges each run by itself, and yields at least one. Those that tell of no delete, such as a plan or
-// another step of a job, are left out if there is any other. Until the loop ends, a name can still get a number.
-func (f *inputFile) runs() iter.Seq[*input] {
-	if f.console != nil {
-		return slices.Values(f.withConsole())
-	}
-	return f.scan
-}
-
-func (f *inputFile) scan(yield func(*input) bool) {
-	var idle, previous *input
-	var name string
-	var number int
-	for in := range f.judged {
-		switch {
-		case errors.Is(in.err, ingest.ErrSkipped):
-			continue
-		case in.err != nil:
-		case in.result != nil && in.isIdle():
-			if idle == nil || len(in.result.Calls)+len(in.result.Run.Terraform) >= len(idle.result.Calls)+len(idle.result.Run.Terraform) {
-				idle = in
-			}
-			continue
-		case in.result == nil || f.isFull() && in.concern() == 0 && !in.result.Run.Gaps:
-			number, f.unlisted.Runs, f.unlisted.Deletes = number+1, f.unlisted.Runs+1, f.unlisted.Deletes+in.deletes
-			continue
-		default:
-			f.listed += in.deletes
-		}
-		if number++; in.name != name {
-			name, number = in.name, 1
-		} else {
-			if previous.name == name {
-				previous.name = displayName(name) + " (run 1)"
-			}
-			in.name = fmt.Sprintf("%s (run %d)", displayName(name), number)
-		}
-		if previous = in; !yield(in) {
-			return
-		}
-	}
-	if previous == nil {
-		yield(idle)
-	}
-}
-
-func (in *input) isIdle() bool {
-	run := &in.result.Run
-	return len(in.result.Sequences) == 0 && !run.Gaps && !slices.ContainsFunc(run.Terraform, func(e trace.TerraformEvent) bool {
-		return e.Kind == trace.DestroyStarted || e.Kind == trace.DestroyFailed
-	})
-}
-
-func (f *inputFile) isFull() bool { return f.listed > maxListed && !f.keep && f.console == nil }
-
-// runsAhead is how many runs may wait for their verdicts.
-const runsAhead = 4
-
-// judged yields every run in order. While some are judged, the next is read.
-func (f *inputFile) judged(yield func(*input) bool) {
-	paceCollector(32 << 20)
-	defer f.bar.erase()
-	var queue []*input
-	handOn := func(leave int) bool {
-		for ; len(queue) > leave; queue = slices.Delete(queue, 0, 1) {
-			if queue[0].judging.Wait(); !yield(queue[0]) {
-				return false
-			}
-		}
-		return true
-	}
-	for member, source := range ingest.Runs(f.name, ingest.Options{Stdin: f.stdin, Progress: f.bar.set}) {
-		in := &input{name: f.name}
-		if member != "" {
-			in.name = filepath.Join(displayName(f.name), member)
-		}
-		f.judge(in, source)
-		if queue = append(queue, in); !handOn(runsAhead) {
-			return
-		}
-	}
-	handOn(0)
-}
-
-// judge reads a run, and starts on its verdict.
-func (f *inputFile) judge(in *input, source trace.Source) {
-	_, isRecording := source.(*store.Reader)
-	analyzer := analyze.New()
-	if f.keep {
-		if in.cache = store.NewCache(source, analyzer.Redactor()); isRecording {
-			source = in.cache // which takes a recording's blocks as they are
-		} else {
-			analyzer.Keep = in.cache.Add // which leaves this goroutine to read
-		}
-	}
-	if isRecording {
-		source = &countedSource{Source: source, bar: f.bar}
-	}
-	if f.whole != nil {
-		built, err := report.Whole(source, *f.whole)
-		if in.err = in.named(err); err == nil {
-			in.report, in.result = built, built.Result()
-		}
-		return
-	}
-	facts, err := analyzer.Read(source)
-	if in.err = in.named(err); err != nil {
-		return
-	}
-	if f.keep || f.console != nil {
-		in.analyzer, in.facts = analyzer, facts
-	}
-	if f.isFull() {
-		if in.deletes = analyzer.PlainDeletes(facts); in.deletes > 0 {
-			return
-		}
-	}
-	in.judging.Go(func() {
-		in.result = analyzer.Result(facts)
-		in.deletes = len(in.result.Sequences)
-	})
-}
-
-// withConsole gives each run its console output. A log grows from run to run while saved output is often
-// overwritten, so the two are matched from their ends.
-func (f *inputFile) withConsole() []*input {
-	runs := slices.Collect(f.scan)
-	for i, in := range runs {
-		switch at := len(f.console) - len(runs) + i; {
-		case in.err != nil || at < 0:
-		case len(runs) == 1 && in.result.Run.Format != tflog.LogFormat:
-			in.addConsole(f.console) // one capture of several commands
-		default:
-			in.addConsole(f.console[at : at+1])
-		}
-	}
-	return runs
-}
-
-func (in *input) addConsole(console []trace.Run) {
-	in.console, in.facts = console, ingest.WithConsole(in.facts, console...)
-	in.result = in.analyzer.Result(in.facts)
+// severity is that of the run's worst finding, and at least Info.
+func (in *input) severity() verdict.Severity {
+	return max(render.Run{Result: in.result}.Severity(), verdict.Info)
 }
 
 // Scan gives what is new in a run that is kept.
@@ -303,19 +163,4 @@ func displayName(name string) string {
 		return "standard input"
 	}
 	return name
-}
-
-// A countedSource shows the progress of a recording, which does not count its bytes itself.
-type countedSource struct {
-	trace.Source
-	bar   *progressBar
-	bytes int64
-}
-
-func (c *countedSource) Scan(each func(*trace.Exchange)) (trace.Run, error) {
-	return c.Source.Scan(func(x *trace.Exchange) {
-		c.bytes += int64(len(x.Request.URL) + len(x.Response.Body.Text))
-		c.bar.set(c.bytes, 0)
-		each(x)
-	})
 }

@@ -85,7 +85,8 @@ func expandedSize(n *yaml.Node, limit int, anchors map[*yaml.Node]int) int {
 	}
 	size := 1 + len(n.Value)
 	for _, child := range n.Content {
-		if size += expandedSize(child, limit, anchors); size > limit {
+		size += expandedSize(child, limit, anchors)
+		if size > limit {
 			break
 		}
 	}

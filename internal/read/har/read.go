@@ -62,7 +62,8 @@ func (s *scanner) log() {
 		case "entries":
 			s.entries()
 		case "_deletetrace":
-			if s.facts = decode[logFacts](&s.tokens); s.facts.Version > factsVersion {
+			s.facts = decode[logFacts](&s.tokens)
+			if s.facts.Version > factsVersion {
 				s.err = errNewer
 			}
 		default:
@@ -84,7 +85,8 @@ func (s *scanner) entries() {
 			s.skipped++
 		default:
 			s.count++
-			if e.ID = s.count; !e.Start.IsZero() {
+			e.ID = s.count
+			if !e.Start.IsZero() {
 				s.timed++
 			}
 			s.each(e)

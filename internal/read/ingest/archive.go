@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -40,7 +41,8 @@ func (at place) member(name string) place {
 
 // count notes more entries, and reports whether the walk may go on.
 func (w *walker) count(entries int) bool {
-	if w.files += entries; w.files > maxFiles {
+	w.files += entries
+	if w.files > maxFiles {
 		w.fail(place{}, errManyFiles)
 		w.stopped = true
 	}
@@ -49,7 +51,7 @@ func (w *walker) count(entries int) bool {
 
 func (w *walker) folder(at place, root string) {
 	var names []string
-	// An error is met again when the file is opened.
+	// The function reports each error, and returns none.
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case !w.count(1):
@@ -75,64 +77,83 @@ func (w *walker) folder(at place, root string) {
 
 // zip reads a report, a CI system's logs, or the one trace that someone has attached to an issue.
 func (w *walker) zip(at place, r io.Reader) {
-	var stored io.ReaderAt = at.in
-	size := at.in.size
-	if size == 0 || len(at.layers) > 0 {
-		data, err := io.ReadAll(io.LimitReader(r, maxHeldZip+1))
-		if len(data) > maxHeldZip {
-			err = errHeldZipBig
-		}
-		if err != nil {
-			w.fail(at, err)
-			return
-		}
-		stored, size = bytes.NewReader(data), int64(len(data))
-	}
-	archive, err := zip.NewReader(stored, size)
+	archive, err := openZip(at, r)
 	if err != nil {
-		w.fail(at, errDamagedZip)
+		w.fail(at, err)
 		return
 	}
 	if !w.count(len(archive.File)) {
 		return
 	}
 	files := map[string]*zip.File{}
-	var names []string
 	for _, file := range archive.File {
 		name := strings.ReplaceAll(file.Name, `\`, "/")
 		if !strings.HasSuffix(name, "/") && !isHidden(name) && files[name] == nil {
-			files[name], names = file, append(names, name)
+			files[name] = file
 		}
 	}
 	// A report's other parts quote its errors, and must not pass for runs, whatever damage has done to their names.
-	if parts := slices.DeleteFunc([]string{har.ZipName, har.MarkdownName, har.FindingsName}, func(name string) bool { return files[name] == nil }); len(parts) > 1 {
-		if names = parts[:1]; names[0] != har.ZipName {
-			w.fail(at, errDamagedZip)
-			return
-		}
+	traffic, markdown, findings := files[har.ZipName], files[har.MarkdownName], files[har.FindingsName]
+	names := slices.Sorted(maps.Keys(files))
+	switch {
+	case traffic != nil && (markdown != nil || findings != nil):
+		names = []string{har.ZipName}
+	case markdown != nil && findings != nil:
+		w.fail(at, errDamagedZip)
+		return
 	}
-	alone := len(names) == 1
-	if !alone {
-		names = choose(names)
+	if len(names) == 1 {
+		w.zipMember(at, files[names[0]])
+		return
 	}
+	names = choose(names)
 	for _, name := range names {
-		inner := at
-		if !alone && (len(names) > 1 || path.Base(name) != har.ZipName) {
-			inner = at.member(name)
-		}
-		if opened, err := files[name].Open(); err != nil {
-			w.fail(inner, errDamagedZip)
-		} else if !w.stopped {
-			// The zip's index was whole, so damage is no cut: any byte of what was read may be wrong.
-			w.content(inner.unpack(opened, errDamagedZip, true))
-			opened.Close()
+		if len(names) == 1 && path.Base(name) == har.ZipName {
+			w.zipMember(at, files[name]) // a report that was zipped again, in a folder
+		} else {
+			w.zipMember(at.member(name), files[name])
 		}
 	}
 }
 
+func openZip(at place, r io.Reader) (*zip.Reader, error) {
+	var stored io.ReaderAt = at.in
+	size := at.in.size
+	if size == 0 || len(at.layers) > 0 {
+		data, err := io.ReadAll(io.LimitReader(r, maxHeldZip+1))
+		if len(data) > maxHeldZip {
+			return nil, errHeldZipBig
+		} else if err != nil {
+			return nil, err
+		}
+		stored, size = bytes.NewReader(data), int64(len(data))
+	}
+	archive, err := zip.NewReader(stored, size)
+	if err != nil {
+		return nil, errDamagedZip
+	}
+	return archive, nil
+}
+
+func (w *walker) zipMember(at place, file *zip.File) {
+	if w.stopped {
+		return
+	}
+	opened, err := file.Open()
+	if err != nil {
+		w.fail(at, errDamagedZip)
+		return
+	}
+	defer opened.Close()
+	// The zip's index was whole, so damage is no cut: any byte of what was read may be wrong.
+	w.content(at.unpack(opened, errDamagedZip, true))
+}
+
+// isTar knows the marks of POSIX and of GNU.
 func isTar(head []byte) bool {
 	const magicAt = 257
-	return len(head) > magicAt && head[99] == 0 && bytes.HasPrefix(head[magicAt:], []byte("ustar")) || len(head) >= 512 && bytes.HasPrefix(head[magicAt:], []byte("ustar\x0000"))
+	magic := head[min(len(head), magicAt):]
+	return bytes.HasPrefix(magic, []byte("ustar\x00")) || bytes.HasPrefix(magic, []byte("ustar  \x00"))
 }
 
 func (w *walker) tar(at place, r io.Reader) {
@@ -152,59 +173,4 @@ func (w *walker) tar(at place, r io.Reader) {
 			w.content(at.member(name).unpack(archive, errDamagedTar, false))
 		}
 	}
-}
-
-// choose returns the files that are worth reading, in the order of their names, with numbers by their value.
-func choose(names []string) []string {
-	reports, jobs := map[string]bool{}, map[string]bool{}
-	for _, name := range names {
-		dir, base := path.Split(name)
-		reports[dir] = reports[dir] || base == har.ZipName
-		// GitHub and Azure Pipelines give each job's log whole, as 1_JOB.txt, and again by steps in the folder JOB.
-		if number, job, ok := strings.Cut(strings.TrimSuffix(base, ".txt"), "_"); ok && strings.Trim(number, "-0123456789") == "" {
-			jobs[dir+job+"/"] = true
-		}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		dir, base := path.Split(name)
-		return !mayBeTrace(name) || jobs[dir] && strings.HasSuffix(base, ".txt") || reports[dir] && base == har.FindingsName
-	})
-	keys := make(map[string]string, len(names))
-	for _, name := range names {
-		keys[name] = padNumbers(name)
-	}
-	slices.SortFunc(names, func(a, b string) int { return strings.Compare(keys[a], keys[b]) })
-	return names
-}
-
-// padNumbers makes a name sort so that 2 comes before 10.
-func padNumbers(name string) string {
-	var key strings.Builder
-	for name != "" {
-		rest := strings.TrimLeft(name, "0123456789")
-		if rest == name {
-			key.WriteByte(name[0])
-			rest = name[1:]
-		} else {
-			fmt.Fprintf(&key, "%020s", name[:len(name)-len(rest)])
-		}
-		name = rest
-	}
-	return key.String()
-}
-
-// mayBeTrace leaves out source code and documents, which can quote errors, and Terraform's own files.
-func mayBeTrace(name string) bool {
-	extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
-	return !isHidden(name) && (strings.Trim(extension, "0123456789-_") == "" || slices.Contains([]string{"log", "txt", "text", "out", "err", "stdout", "stderr", "output",
-		"har", "json", "jsonl", "ndjson", "jsonlog", "yaml", "yml", "dtrace", "gz", "tgz", "tar", "zip"}, extension))
-}
-
-func isHidden(name string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if len(part) > 1 && part[0] == '.' && part != ".." || part == "__MACOSX" || part == "node_modules" {
-			return true
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/deletetrace/deletetrace/internal/read/tflog"
 	"github.com/deletetrace/deletetrace/trace"
@@ -35,21 +36,27 @@ func WithConsole(run trace.Run, console ...trace.Run) trace.Run {
 		kind    trace.TerraformKind
 		address string
 	}
-	logged := map[key]trace.TerraformEvent{}
+	logged := map[key]time.Time{}
 	for _, e := range run.Terraform {
-		logged[key{e.Kind, e.Address}] = e
+		logged[key{e.Kind, e.Address}] = e.Time
 	}
 	var events []trace.TerraformEvent
-	told := map[string]bool{"": true}
+	// superseded holds the addresses whose events in the log give way, and "" for its errors with none.
+	superseded := map[string]bool{"": true}
 	for _, c := range console {
-		run.Versions, run.Command = slices.Concat(run.Versions, c.Versions), cmp.Or(run.Command, c.Command)
+		run.Versions = slices.Concat(run.Versions, c.Versions)
+		run.Command = cmp.Or(run.Command, c.Command)
 		for _, e := range c.Terraform {
 			if e.Time.IsZero() && e.Address != "" {
-				e.Time = logged[key{e.Kind, e.Address}].Time
+				e.Time = logged[key{e.Kind, e.Address}]
 			}
-			events, told[e.Address] = append(events, e), told[e.Address] || e.Kind == trace.DestroyStarted || e.Kind == trace.CreateStarted
+			if e.Kind == trace.DestroyStarted || e.Kind == trace.CreateStarted {
+				superseded[e.Address] = true
+			}
+			events = append(events, e)
 		}
 	}
-	run.Terraform = append(slices.DeleteFunc(slices.Clone(run.Terraform), func(e trace.TerraformEvent) bool { return told[e.Address] }), events...)
+	kept := slices.DeleteFunc(slices.Clone(run.Terraform), func(e trace.TerraformEvent) bool { return superseded[e.Address] })
+	run.Terraform = slices.Concat(kept, events)
 	return run
 }

@@ -3,9 +3,8 @@ package ingest
 import (
 	"bytes"
 	"io"
-	"regexp"
-	"sync"
 
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/internal/read/cassette"
 	"github.com/deletetrace/deletetrace/internal/read/har"
 	"github.com/deletetrace/deletetrace/trace"
@@ -23,7 +22,7 @@ type documentFunc func(text io.Reader, each func(*trace.Exchange)) (run trace.Ru
 type format struct {
 	// hint is a part of every start. It spares most files the pattern's compilation and search.
 	hint  string
-	start func() *regexp.Regexp
+	start lazy.Regexp
 	scan  documentFunc
 }
 
@@ -37,8 +36,8 @@ var formats = [...]format{
 	{`interactions:`, atLineStart(`(?:http_)?interactions:[ \t]*(?:\[\])?\r?$`), cassette.ScanYAML},
 }
 
-func atLineStart(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:\x{feff})?([ \t]*` + pattern + `)`) })
+func atLineStart(pattern string) lazy.Regexp {
+	return lazy.Compile(`(?m)^(?:\x{feff})?([ \t]*` + pattern + `)`)
 }
 
 // formatOf returns the reader for a text, and the offset at which it should begin, or nil. The first start

@@ -71,7 +71,7 @@ func (w *walker) path(at place, path string) {
 		w.fail(at, err)
 	} else {
 		w.found = true
-		w.hand(at, recording)
+		w.yieldSource(at, recording)
 	}
 }
 

@@ -53,7 +53,7 @@ type place struct {
 	optional bool
 }
 
-func (w *walker) hand(at place, source trace.Source) {
+func (w *walker) yieldSource(at place, source trace.Source) {
 	w.stopped = w.stopped || !w.yield(at.name, source)
 }
 
@@ -67,7 +67,8 @@ func (w *walker) run(at place, scan scanFunc) bool {
 		w.found = true
 		return run, err
 	}}
-	if w.hand(at, source); w.stopped {
+	w.yieldSource(at, source)
+	if w.stopped {
 		return false
 	}
 	_, err := source.Scan(func(*trace.Exchange) {})
@@ -164,23 +165,34 @@ func (w *walker) text(at place, text *lookahead) {
 			w.log(at, text)
 			return
 		}
-		above := at
-		above.optional, text.pending = true, head[start:]
-		if len(bytes.TrimSpace(head[:start])) > 0 {
-			w.log(above, bytes.NewReader(head[:start]))
+		text.pending = head[start:]
+		if above := head[:start]; len(bytes.TrimSpace(above)) > 0 {
+			aside := at
+			aside.optional = true
+			w.log(aside, bytes.NewReader(above))
 		}
-		if !w.run(at, func(each func(*trace.Exchange)) (trace.Run, error) {
-			run, rest, err := scan(text, unzipBodies(each))
-			if err == nil {
-				text.pending = slices.Concat(rest, text.pending)
-				err = text.skipSpace(rest == nil) // as far as the checksum, if nothing else follows
-			}
-			return run, err
-		}) {
+		if !w.document(at, text, scan) {
 			return
 		}
 		at.optional = true
 	}
+}
+
+// document hands out the run of a HAR or a cassette, and reports whether it could be read.
+func (w *walker) document(at place, text *lookahead, scan documentFunc) bool {
+	return w.run(at, func(each func(*trace.Exchange)) (trace.Run, error) {
+		run, rest, err := scan(text, unzipBodies(each))
+		if err != nil {
+			return run, err
+		}
+		// Reading on reaches a packed file's checksum, if nothing else follows.
+		if rest == nil {
+			_, err = io.Copy(io.Discard, text) // after damage, nothing tells where the next document starts
+			return run, err
+		}
+		text.pending = slices.Concat(rest, text.pending)
+		return run, text.skipSpace()
+	})
 }
 
 func (w *walker) log(at place, text io.Reader) {
@@ -231,11 +243,11 @@ func (l *lookahead) peek() ([]byte, error) {
 	return l.pending, err
 }
 
-// skipSpace reads on to the next thing that is not space. If all is set, it reads to the end.
-func (l *lookahead) skipSpace(all bool) error {
+// skipSpace reads on to the next thing that is not space.
+func (l *lookahead) skipSpace() error {
 	for {
 		head, err := l.peek()
-		if err != nil || len(head) == 0 || !all && len(bytes.TrimSpace(head)) > 0 {
+		if err != nil || len(head) == 0 || len(bytes.TrimSpace(head)) > 0 {
 			return err
 		}
 		l.pending = head[:0]

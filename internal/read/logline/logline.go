@@ -28,8 +28,7 @@ func Clean(raw []byte) Line {
 	if bytes.Contains(raw, noBreakSpace) { // from a web page
 		raw = bytes.ReplaceAll(raw, noBreakSpace, []byte(" "))
 	}
-	// Consoles pad lines with spaces. A very long line can be a piece of a longer one, and keeps its own.
-	for n := len(raw); n > 0 && (raw[n-1] == '\n' || raw[n-1] == '\r' || n < longLine && (raw[n-1] == ' ' || raw[n-1] == '\t')); n-- {
+	for len(raw) > 0 && isPadding(raw[len(raw)-1], len(raw)) {
 		raw = raw[:len(raw)-1]
 	}
 	line := Line{Text: raw}
@@ -37,6 +36,12 @@ func Clean(raw []byte) Line {
 		continue
 	}
 	return line
+}
+
+// isPadding reports whether the last byte of a line says nothing. Consoles pad lines with spaces, but a very long
+// line can be a piece of a longer one, and keeps its own.
+func isPadding(last byte, length int) bool {
+	return last == '\n' || last == '\r' || length < longLine && (last == ' ' || last == '\t')
 }
 
 // maxLabel bounds the search for the end of a job's, step's or unit's name.
@@ -65,14 +70,15 @@ func (l *Line) cutPrefix() bool {
 		return l.cutBrackets()
 	case '>': // a Markdown quotation
 		return l.skip(text, 1)
-	}
-	for _, mark := range [...]string{"\ufeff", "##[error]", "##[warning]", "##[debug]", "##[section]", "##[group]", "::debug::"} {
-		if Matches(text, mark) {
-			l.Text = text[len(mark):]
-			return true
+	case '#', ':', "\ufeff"[0]:
+		for _, mark := range [...]string{"\ufeff", "##[error]", "##[warning]", "##[debug]", "##[section]", "##[group]", "::debug::"} {
+			if Matches(text, mark) {
+				l.Text = text[len(mark):]
+				return true
+			}
 		}
 	}
-	return l.cutLabel()
+	return l.cutFields() || l.cutLabel()
 }
 
 // skip drops n bytes and the space after them. It refuses a prefix that no space ends.
@@ -141,41 +147,52 @@ func (l *Line) cutBrackets() bool {
 	return true
 }
 
+// cutFields removes the key-value fields before a logger's message, such as Terragrunt's.
+func (l *Line) cutFields() bool {
+	if !Matches(l.Text, "time=") && !Matches(l.Text, "level=") {
+		return false
+	}
+	fields, message, ok := bytes.Cut(l.Text, []byte(" msg="))
+	if !ok {
+		return false
+	}
+	if _, unit, named := bytes.Cut(fields, []byte(" prefix=")); named {
+		l.Unit, _, _ = bytes.Cut(unit, []byte(" "))
+		l.Terragrunt = true
+	}
+	l.Text = unquote(message)
+	return true
+}
+
 // cutLabel removes a name that leads the line: Compose's "service  | ", the job and step that
-// `gh run view --log` puts before the time, a Terratest test's name, or Terragrunt's key-value fields.
+// `gh run view --log` puts before the time, or a Terratest test's name.
 func (l *Line) cutLabel() bool {
 	head := l.Text[:min(len(l.Text), maxLabel)]
-	if Matches(head, "time=") || Matches(head, "level=") {
-		fields, message, ok := bytes.Cut(l.Text, []byte(" msg="))
-		if _, unit, named := bytes.Cut(fields, []byte(" prefix=")); ok && named {
-			l.Unit, _, _ = bytes.Cut(unit, []byte(" "))
-			l.Terragrunt = true
-		}
-		if ok {
-			l.Text = unquote(message)
-		}
-		return ok
-	}
 	if bytes.IndexByte(head, '\t') > 0 {
 		job, rest, _ := bytes.Cut(l.Text, []byte("\t"))
-		if _, rest, _ = bytes.Cut(rest, []byte("\t")); Matches(bytes.TrimPrefix(rest, []byte("\ufeff")), "0000-00-00T00:00:00.0000000Z") {
+		_, rest, _ = bytes.Cut(rest, []byte("\t"))
+		if Matches(bytes.TrimPrefix(rest, []byte("\ufeff")), "0000-00-00T00:00:00.0000000Z") {
 			l.Unit, l.Text = job, rest
 			return true
 		}
 	}
-	name, rest, _ := bytes.Cut(head, []byte(" "))
-	if len(name) == 0 || name[0] > 'z' || bytes.ContainsAny(name, `:="`) {
+	end := bytes.IndexByte(head, ' ')
+	if end <= 0 {
 		return false
 	}
-	if Matches(name, "Test") && StampLen(rest) > 0 {
-		l.Unit = name
-		return l.skip(l.Text, len(name))
+	name, bar := head[:end], bytes.TrimLeft(head[end:], " ")
+	switch {
+	case Matches(name, "Test") && StampLen(head[end+1:]) > 0:
+	case Matches(bar, "|"):
+		end = len(head) - len(bar) + 1
+	default:
+		return false
 	}
-	if bar := bytes.TrimLeft(rest, " "); Matches(bar, "|") && l.skip(l.Text, len(head)-len(bar)+1) {
-		l.Unit = name
-		return true
+	if name[0] > 'z' || bytes.ContainsAny(name, `:="`) || !l.skip(l.Text, end) {
+		return false
 	}
-	return false
+	l.Unit = name
+	return true
 }
 
 // unquote reads a message that a logger has put in quotes, and drops the fields after it.

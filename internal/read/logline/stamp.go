@@ -19,7 +19,7 @@ func Matches(text []byte, shape string) bool {
 	return true
 }
 
-func isDigit(c byte) bool { return c-'0' < 10 }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // StampLen returns the length of the date and time that text starts with, or 0. It takes RFC 3339,
 // the same with no colon in the offset, and the form of Go's log package.

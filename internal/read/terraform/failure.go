@@ -157,7 +157,7 @@ func (f *failure) isPresumedADestroys() bool {
 		return len(r.resources) == 0 && f.call().Intent == 0 && f.isRefusal()
 	case f.origin != fromTerraform, f.client != "", f.hasSnippet, r.completed, r.running > 0, len(r.resources) > 0 && !r.destroys:
 		return false
-	case f.isAboutTheRun(), isAboutSetup(firstClause(f.text)), reasonOf(f.text) == trace.AlreadyExists:
+	case f.isAboutTheRun(), isAboutSetup(firstClause(f.text)), f.mayBeOfATakenName():
 		return false
 	}
 	// Many a destroy is an update of some other resource.
@@ -166,6 +166,14 @@ func (f *failure) isPresumedADestroys() bool {
 	// Once destroys have begun, little else can fail.
 	begun := r.started && !f.stopsAll()
 	return mayBeADelete && (begun || f.tellsOfACall())
+}
+
+// mayBeOfATakenName reports whether the error is one that a create meets. Where "in use" can only be said
+// to a delete, the cloud has given the call that intent.
+func (f *failure) mayBeOfATakenName() bool {
+	problem := f.problem()
+	return reasonOf(f.text) == trace.AlreadyExists ||
+		problem != nil && (problem.Cause == cloud.Exists || problem.Cause == cloud.Reserved || problem.Cause == cloud.InUse)
 }
 
 // isRefusal reports whether a service turned down, or never got, a call that was no create.

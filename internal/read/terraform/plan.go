@@ -11,7 +11,8 @@ import (
 func readPlanned(text string) (progress, bool) {
 	addr, rest, ok := cutAddress(text)
 	p := progress{address: addr, verb: plan}
-	if p.deposed = strings.HasPrefix(rest, " (deposed"); p.deposed {
+	p.deposed = strings.HasPrefix(rest, " (deposed")
+	if p.deposed {
 		_, rest, _ = strings.Cut(rest, ")")
 	}
 	switch {
