@@ -53,7 +53,7 @@ func (p *Proxy) serveHTTP1(socket *ownedConn, client *tls.Conn) {
 	}
 }
 
-// passUnread is a tunnel's way of passing the client's bytes: their end does not cut the service's off.
+// passUnread passes on the rest of the client's bytes. As in a tunnel, their end leaves the other direction open.
 func (h *http1Pair) passUnread() {
 	h.stopReading()
 	h.connect()

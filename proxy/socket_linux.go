@@ -1,3 +1,5 @@
+//go:build !race
+
 package proxy
 
 import (
@@ -11,6 +13,7 @@ import (
 
 // These calls never block, so the scheduler need not be told of them. Package net does tell it, and its monitor
 // thread then wakes every 20 µs, which takes an eighth of a busy proxy's time. All but the usual case is left to net.
+// So is all under the race detector, which learns from net that a write comes before its read.
 
 func readSocket(conn *net.TCPConn, p []byte) (int, error) {
 	raw, err := conn.SyscallConn()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deletetrace/deletetrace/analyze/track"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/all"
@@ -17,14 +18,13 @@ const (
 	firstReadGrace = 2 * time.Second
 	// A client that polled or read has stopped once it is silent for this long.
 	pollSilence = 90 * time.Second
-	readSilence = 35 * time.Second
+	readSilence = track.LongestBackoff
 
 	// After the client's exit, a resource that is still there is worth waiting for until its contract's time,
-	// or else usualLag, is over by lagMargin.
-	usualLag  = time.Minute
+	// or else track.NoticeableLag, is over by lagMargin.
 	lagMargin = 3 * time.Second
 	// While the client runs, reads go on for longer, in case it does go.
-	watchDone    = 5*time.Minute + 30*time.Second
+	watchDone    = track.LongLag + readInterval
 	watchPending = 30 * time.Minute
 
 	pollInterval = 10 * time.Second
@@ -188,7 +188,7 @@ func (c *confirmation) readTurn(exited bool) turn {
 	next := turn{due: since.Add(firstReadGrace), awaited: !seen, urgent: seen && lingers}
 	if seen {
 		next.due = readAt.Add(interval(passed, readInterval, exited))
-		next.awaited = lingers && passed < cmp.Or(c.sequence.API.Terms().GoneWithin, usualLag)+lagMargin
+		next.awaited = lingers && passed < cmp.Or(c.sequence.API.Terms().GoneWithin, track.NoticeableLag)+lagMargin
 	} else if exited {
 		next.due = since
 	}
