@@ -5,7 +5,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
 // roleAccess and keyAccess stand for being able to use a role or a key. They are no resource's key, since a
@@ -30,14 +30,14 @@ func enables(kind string, id identity) []string {
 	return nil
 }
 
-var attachmentID = errtext.Pattern(`^([^/]+)/arn:|^(.+)-\d{18}[0-9a-f]{8}$`)
+var attachmentID = lazy.Compile(`^([^/]+)/arn:|^(.+)-\d{18}[0-9a-f]{8}$`)
 
 // roleOfGrant returns the role or user in the id of a policy's attachment, or "".
 func roleOfGrant(resourceType, id string) string {
 	if resourceType != "aws_iam_role_policy_attachment" && resourceType != "aws_iam_user_policy_attachment" {
 		return ""
 	}
-	return errtext.Find(attachmentID, id)
+	return attachmentID.Find(id)
 }
 
 // needs returns the access that an error says was lacking: the caller's, or that of a role or key which the

@@ -8,8 +8,11 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/advice"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
+
+const mayBeNamesake = "There is no fix yet: the probes went by its name, and may have found a namesake in another account or region. " +
+	"To prove the place, give the destroy's whole output, whose plan has the ARN, or add --ran-in as the note says."
 
 func advise(c *cloud.Case) []advice.Action {
 	var actions []advice.Action
@@ -28,38 +31,45 @@ func advise(c *cloud.Case) []advice.Action {
 		actions = append(actions, partInspections(c)...)
 	}
 	if withheld {
-		actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "There is no fix yet: the probes went by its name, and may have found a namesake in another " +
-			"account or region. To prove the place, give the destroy's whole output, whose plan has the ARN, or add --ran-in as the note says."})
+		actions = append(actions, advice.Action{Kind: advice.Inspect, Text: mayBeNamesake})
 	}
 	if c.Problem != nil && c.Problem.Cause == cloud.Unauthenticated {
 		actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "See whether the credentials work, and whose they are:", Command: "aws sts get-caller-identity"})
 	}
 	edits := cloud.Edits(settings, c)
 	if len(edits) > 0 && slices.ContainsFunc(actions, func(a advice.Action) bool { return a.Kind == advice.Fix }) {
-		edits[0].Text = "Or s" + edits[0].Text[1:]
+		edits[0].Text = strings.Replace(edits[0].Text, "Set", "Or set", 1)
 	}
 	return append(actions, edits...)
 }
 
-func blockerFixes(c *cloud.Case) []advice.Action {
-	byFix := make([][]advice.Action, len(fixes))
+// blockerFixes returns each command once, in the order of the table.
+func blockerFixes(c *cloud.Case) (actions []advice.Action) {
+	var all []placedFix
 	for i := range c.Blockers {
-		found := blocker{&c.Blockers[i], c}.fixes()
+		b := blocker{&c.Blockers[i], c}
+		found := b.fixes()
 		// What must go for another destroy's sake need not be changed first, and cannot be afterwards.
 		for _, other := range c.AlsoHeld {
-			if c.Target.Kind == aGroup && other.Kind == "ec2 Subnet" && slices.Contains(c.Blockers[i].Holds, other.Key) {
-				if theirs := (blocker{&c.Blockers[i], &cloud.Case{Target: other}}).fixes(); len(theirs) > 0 && theirs[0].Destroys {
-					found = theirs
-				}
+			if c.Target.Kind != aGroup || other.Kind != "ec2 Subnet" || !slices.Contains(b.Holds, other.Key) {
+				continue
+			}
+			b.c = &cloud.Case{Target: other}
+			if theirs := b.fixes(); len(theirs) > 0 && theirs[0].Destroys {
+				found = theirs
 			}
 		}
-		for _, f := range found {
-			if !slices.ContainsFunc(byFix[f.place], func(a advice.Action) bool { return a.Command == f.Command }) {
-				byFix[f.place] = append(byFix[f.place], f.Action)
-			}
+		all = append(all, found...)
+	}
+	slices.SortStableFunc(all, func(a, b placedFix) int { return a.place - b.place })
+	seen := map[string]bool{}
+	for _, f := range all {
+		if !seen[f.Command] {
+			seen[f.Command] = true
+			actions = append(actions, f.Action)
 		}
 	}
-	return slices.Concat(byFix...)
+	return actions
 }
 
 // A placedFix knows its place in fixes.
@@ -134,7 +144,9 @@ func (b blocker) values(name string) []string {
 	case "it":
 		value = cmp.Or(b.Description, b.Short)
 	case "ingress", "egress":
-		if value = b.Detail(name + " " + held); b.c.Target.Kind != aGroup {
+		if b.c.Target.Kind == aGroup {
+			value = b.Detail(name + " " + held)
+		} else {
 			value = b.Detail(name + " any")
 		}
 	case "vpc":
@@ -156,7 +168,8 @@ func (b blocker) values(name string) []string {
 			value = "yes"
 		}
 	case "replacement":
-		if value = "only its other security groups"; len(b.values("other groups")) == 0 {
+		value = "only its other security groups"
+		if len(b.values("other groups")) == 0 {
 			value = "the VPC's default security group in place of this one"
 		}
 	}
@@ -166,7 +179,7 @@ func (b blocker) values(name string) []string {
 	return strings.Split(value, "\n")
 }
 
-var registryInText = errtext.Pattern(`registry with id '(\d{12})'`)
+var registryInText = lazy.Compile(`registry with id '(\d{12})'`)
 
 func targetFixes(c *cloud.Case) (actions []advice.Action) {
 	id, region := idOf(&c.Target.Resource), c.Target.API.Region
@@ -174,8 +187,8 @@ func targetFixes(c *cloud.Case) (actions []advice.Action) {
 		region = cmp.Or(region, c.Blockers[i].API.Region)
 	}
 	// In the user's default region, a bare name could be another resource's.
-	service, _, _ := strings.Cut(c.Target.Kind, " ")
-	if c.Problem == nil || region == "" && service != "s3" && service != "route53" && !awsapi.IsUniqueID(id) {
+	service := serviceOf(c.Target.Kind)
+	if c.Problem == nil || !awsapi.IsRegion(region) && service != "s3" && service != "route53" && !awsapi.IsUniqueID(id) {
 		return nil
 	}
 	for _, f := range ownFixes {
@@ -187,10 +200,11 @@ func targetFixes(c *cloud.Case) (actions []advice.Action) {
 			continue
 		}
 		// With its account, a command under the wrong credentials cannot hit a namesake.
-		template, values := f.command, map[string][]string{"held": {id}, "registry": {errtext.Find(registryInText, c.Problem.Message)}}
-		if values["registry"][0] == "" {
+		template, registry := f.command, registryInText.Find(c.Problem.Message)
+		if registry == "" {
 			template = strings.Replace(template, " --registry-id <registry>", "", 1)
 		}
+		values := map[string][]string{"held": {id}, "registry": {registry}}
 		if command, ok := fill(template, region, func(name string) []string { return values[name] }); ok {
 			actions = append(actions, advice.Action{Kind: advice.Fix, Text: f.text, Command: command, Destroys: f.destroys})
 		}

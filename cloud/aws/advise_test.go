@@ -28,6 +28,7 @@ func TestFixesAndEditsAreGivenOnlyWhereTheyAreSafe(t *testing.T) {
 		"bucket of another":    {cloud.Case{Target: bucket, Problem: notEmpty}, "inspect fix"},
 		"name with a region":   {cloud.Case{Target: subject("ecr Repository", "app", "eu-west-1"), Problem: notEmpty}, "inspect fix"},
 		"name with no region":  {cloud.Case{Target: subject("ecr Repository", "app", ""), Problem: notEmpty}, "inspect"},
+		"masked region":        {cloud.Case{Target: subject("ecr Repository", "app", "eu-****-1"), Problem: notEmpty}, "inspect"},
 		"masked name":          {cloud.Case{Target: subject("s3 Bucket", "ass****ets", ""), Problem: notEmpty}, "inspect"},
 		"blocker":              {cloud.Case{Target: vpc, Problem: inUse, Blockers: []cloud.Subject{subnet}}, "fix"},
 		"suspect":              {cloud.Case{Target: vpc, Problem: inUse, Suspects: []cloud.Subject{subnet}}, "inspect"},

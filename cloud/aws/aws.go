@@ -71,15 +71,15 @@ func (t *translator) events() []cloud.Event {
 		return events
 	}
 	switch op := t.Op; {
-	case op.Verb == awsapi.Delete:
+	case op.Verb == cloud.Delete:
 		return t.follow(t.deletes())
-	case op.Verb == awsapi.Read && op.Kind == nil:
+	case op.Verb == cloud.Read && op.Kind == nil:
 		return nil
-	case op.Verb == awsapi.Read && op.Many:
+	case op.Verb == cloud.Read && op.Many:
 		return t.readMany()
-	case op.Verb == awsapi.Read:
+	case op.Verb == cloud.Read:
 		return t.readOne()
-	case op.Verb == awsapi.Update:
+	case op.Verb == cloud.Update:
 		return t.updates()
 	}
 	return t.creates()

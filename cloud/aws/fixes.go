@@ -14,12 +14,6 @@ type fix struct {
 }
 
 const (
-	anInterface = "ec2 NetworkInterface"
-	attached    = anInterface + "," + anInterface + " attachment"
-	networks    = "ec2 Vpc,ec2 Subnet"
-	aGroup      = "ec2 SecurityGroup"
-	addresses   = "ec2 Address,ec2 Address attachment," + gateways
-
 	revokeRules = "aws ec2 revoke-security-group-ingress --group-id <0> --ip-permissions <?ingress> && " +
 		"aws ec2 revoke-security-group-egress --group-id <0> --ip-permissions <?egress>"
 	detachInterface = "aws ec2 detach-network-interface --attachment-id <attachment/attachmentId> && " +
@@ -237,7 +231,6 @@ var fixes = []fix{
 
 const (
 	regroupInterface = "aws ec2 modify-network-interface-attribute --network-interface-id <0> --groups <default group>"
-	holdsDatabase    = networks + ",rds DBSubnetGroup,rds DBCluster"
 	awaitDatabase    = "aws rds wait db-instance-deleted --db-instance-identifier <0>"
 	forEach          = " --output text | while read -r id; do "
 )

@@ -58,7 +58,8 @@ func (t *translator) poll(f follower) []cloud.Event {
 
 func (t *translator) readProgress(e *cloud.Event, f follower) {
 	for item := range t.Result().All(f.item) {
-		switch e.Word = item.Get(f.status); e.Word {
+		e.Word = item.Get(f.status)
+		switch e.Word {
 		case "":
 		case "SUCCESS", "SUCCEEDED", "INSYNC":
 			e.Progress = cloud.Succeeded

@@ -1,12 +1,5 @@
 package aws
 
-import (
-	"strings"
-
-	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/advice"
-)
-
 // A hint is a command that shows what holds a kind of resource, where no probe can read its answer.
 type hint struct {
 	// held is the kind, and phrase, if there is one, a part of the refusal in lower case.
@@ -57,47 +50,4 @@ var usualDelays = []struct{ held, text string }{
 	{"ec2 Vpc,elbv2 TargetGroup,acm Certificate", retriesRefusals},
 	{gateways, "AWS does not detach a gateway while anything in its VPC has a public address, and the provider keeps trying."},
 	{"ec2 Volume,ec2 Volume attachment", "A volume does not detach while its instance has it mounted. Unmount it, or first apply stop_instance_before_detaching = true to the attachment."},
-}
-
-func usualDelay(c *cloud.Case) []advice.Action {
-	for _, delay := range usualDelays {
-		if c.Problem == nil && isAmong(c.Target.Kind, delay.held) {
-			return []advice.Action{{Kind: advice.Inspect, Text: delay.text}}
-		}
-	}
-	return nil
-}
-
-func hintsFor(c *cloud.Case) (actions []advice.Action) {
-	message := ""
-	if c.Problem != nil {
-		message = strings.ToLower(c.Problem.Message)
-	}
-	for _, h := range hints {
-		if h.held != c.Target.Kind || !strings.Contains(message, h.phrase) {
-			continue
-		}
-		id := (&lookup{}).idIn(c)
-		if command, ok := fill(h.command, c.Target.API.Region, func(string) []string { return []string{id} }); ok {
-			actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "List " + h.shows + ":", Command: command})
-		}
-	}
-	return actions
-}
-
-// partInspections lists what holds the first part of a stack or a node group that its failure names.
-func partInspections(c *cloud.Case) []advice.Action {
-	for _, part := range c.Problem.Blockers {
-		noun := nounOfID(part.Name)
-		if !part.Managed || noun == "" {
-			continue
-		}
-		target := cloud.Subject{Resource: cloud.Resource{Kind: "ec2 " + noun, Name: part.Name, IDs: []string{part.Name}}, API: c.Target.API}
-		actions := inspections(&cloud.Case{Target: target})
-		if actions != nil {
-			actions[0].Text = "Its own " + part.Name + " is what is held. " + actions[0].Text
-		}
-		return actions
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ func TestEveryHintIsForAKindThatCanBeDeleted(t *testing.T) {
 			t.Errorf("nothing deletes %q", h.held)
 		}
 		c := &cloud.Case{Target: cloud.Subject{Resource: cloud.Resource{Kind: h.held, Name: "a'; rm x"}}, Problem: &cloud.Problem{Message: h.phrase}}
-		if actions := hintsFor(c); len(actions) == 0 || strings.Contains(actions[0].Command, "rm x") {
+		if actions := inspections(c); len(actions) == 0 || strings.Contains(actions[0].Command, "rm x") {
 			t.Errorf("%s: got %v", h.held, actions)
 		}
 	}

@@ -34,7 +34,7 @@ type holder struct {
 
 // withHolders adds to the events of a successful read what its items hold.
 func (t *translator) withHolders(events []cloud.Event) []cloud.Event {
-	if t.Op.Verb != awsapi.Read || !t.succeeded() || t.api.Cloud != Name {
+	if t.Op.Verb != cloud.Read || !t.succeeded() || t.api.Cloud != Name {
 		return events
 	}
 	var places map[string]int

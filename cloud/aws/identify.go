@@ -8,6 +8,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -144,6 +145,6 @@ func identityOf(kind *awsapi.Kind, id string) identity {
 	return nil
 }
 
-var regionPattern = errtext.Pattern(`(?:arn:aws[\w-]*:[\w-]+:|\.|--region[ =])([a-z]{2,4}(?:-[a-z]+)+-\d)(?:[: ]|\.amazonaws|\.api\.aws|$)`)
+var regionPattern = lazy.Compile(`(?:arn:aws[\w-]*:[\w-]+:|\.|--region[ =])([a-z]{2,4}(?:-[a-z]+)+-\d)(?:[: ]|\.amazonaws|\.api\.aws|$)`)
 
-func regionIn(text string) string { return errtext.Find(regionPattern, text) }
+func regionIn(text string) string { return regionPattern.Find(text) }

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -27,10 +28,10 @@ func mendDelete(e *trace.Exchange, key string) (unknown bool) {
 	}
 	// Route 53 has its verb in the body.
 	call := awsapi.Recognize(e)
-	if call == nil || call.Op.Verb != awsapi.Delete && call.Op.Name != "ChangeResourceRecordSets" {
+	if call == nil || call.Op.Verb != cloud.Delete && call.Op.Name != "ChangeResourceRecordSets" {
 		return false
 	}
-	addQuery(e, call.Salvage())
+	e.Request.URL = withQuery(e.Request.URL, strings.Join(call.Salvage(), "&"))
 	// A retry has the same key and text. Under one name, another resource's success would hide a refusal.
 	tag := crc32.ChecksumIEEE([]byte(key+e.Request.Body.Text)) >> 8
 	return nameUnknown(e, fmt.Sprintf("%s~%06x", trace.UnknownID, tag))
@@ -39,7 +40,7 @@ func mendDelete(e *trace.Exchange, key string) (unknown bool) {
 // nameUnknown gives a delete a placeholder for each identifier that it may have had and does not show.
 func nameUnknown(e *trace.Exchange, placeholder string) bool {
 	call := awsapi.Recognize(e)
-	if call == nil || call.Op.Verb != awsapi.Delete {
+	if call == nil || call.Op.Verb != cloud.Delete {
 		return false
 	}
 	slots, kind := call.Op.Params, call.Op.Kind
@@ -53,16 +54,17 @@ func nameUnknown(e *trace.Exchange, placeholder string) bool {
 			pairs = append(pairs, awsapi.Pair(paths[0], placeholder))
 		}
 	}
-	addQuery(e, pairs)
+	e.Request.URL = withQuery(e.Request.URL, strings.Join(pairs, "&"))
 	return pairs != nil
 }
 
-func addQuery(e *trace.Exchange, pairs []string) {
-	separator := "?"
-	if strings.Contains(e.Request.URL, "?") {
-		separator = "&"
+// withQuery adds parameters, which can be none, to a URL.
+func withQuery(url, query string) string {
+	switch {
+	case query == "":
+		return url
+	case strings.Contains(url, "?"):
+		return url + "&" + query
 	}
-	if len(pairs) > 0 {
-		e.Request.URL += separator + strings.Join(pairs, "&")
-	}
+	return url + "?" + query
 }

@@ -80,7 +80,8 @@ func loggedBody(logged cloud.LoggedBody, judge func(string, int) trace.Body) tra
 	if marked {
 		text = strings.TrimSuffix(text, "\n")
 	}
-	if logged.Text = text; text != "" && logged.Header.Get("Smithy-Protocol") == "rpc-v2-cbor" {
+	logged.Text = text
+	if text != "" && logged.Header.Get("Smithy-Protocol") == "rpc-v2-cbor" {
 		return mendCBOR(logged)
 	}
 	// Any run of 40 letters is starred out like a secret key, and "Action=" with some names makes one.
@@ -130,7 +131,8 @@ func v1BodyFit(operation string, response *trace.Response, body string) (fit int
 		response.Header.Get("Content-Length") == strconv.Itoa(len(body)),
 		response.Status >= 400 == (strings.Contains(body, "<Error>") || strings.Contains(body, `"__type"`)),
 	} {
-		if fit *= 2; holds {
+		fit *= 2
+		if holds {
 			fit++
 		}
 	}

@@ -1,12 +1,6 @@
 package aws
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
-	"github.com/deletetrace/deletetrace/cloud"
-	"github.com/deletetrace/deletetrace/cloud/advice"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
 
@@ -22,6 +16,8 @@ type lookup struct {
 	shows, phrase string
 	// query picks the holders out of an answer that has more, for the CLI.
 	query string
+	// limit is the parameter that keeps a REST probe's answer short.
+	limit string
 
 	// A lookup that follows another takes its ids from the answer to that operation, through pick if that is set.
 	after, from string
@@ -29,9 +25,6 @@ type lookup struct {
 }
 
 const (
-	gateways     = "ec2 InternetGateway,ec2 InternetGateway attachment"
-	hasInterface = "ec2 Vpc,ec2 Subnet,ec2 SecurityGroup,ec2 NetworkInterface,ec2 Address,ec2 Address attachment," + gateways
-	certificates = "acm Certificate,iam ServerCertificate"
 	interfaces   = "ec2 DescribeNetworkInterfaces"
 	descriptions = "networkInterfaceSet/description"
 )
@@ -86,10 +79,10 @@ var lookups = []lookup{
 	{held: "iam Policy", call: "iam ListEntitiesForPolicy", by: "PolicyArn", shows: "what it is attached to", phrase: "attached to entities"},
 	{held: "iam Policy", call: "iam ListPolicyVersions", by: "PolicyArn", shows: "its versions", phrase: "version"},
 
-	{held: "s3 Bucket", call: "s3 ListObjectVersions", by: "Bucket", shows: "what is in it, old versions included"},
+	{held: "s3 Bucket", call: "s3 ListObjectVersions", by: "Bucket", shows: "what is in it, old versions included", limit: "max-keys=20"},
 	{held: "route53 HostedZone", call: "route53 ListResourceRecordSets", by: "HostedZoneId", shows: "its records"},
 	{held: "ecr Repository", call: "ecr ListImages", by: "repositoryName", shows: "its images"},
-	{held: "backup BackupVault", call: "backup ListRecoveryPointsByBackupVault", by: "BackupVaultName", shows: "its recovery points"},
+	{held: "backup BackupVault", call: "backup ListRecoveryPointsByBackupVault", by: "BackupVaultName", shows: "its recovery points", limit: "maxResults=20"},
 	{held: "efs FileSystem", call: "efs DescribeMountTargets", by: "FileSystemId", shows: "its mount targets"},
 	{held: "events Rule", call: "events ListTargetsByRule", by: "Rule", shows: "its targets"},
 
@@ -120,6 +113,15 @@ var confirmations = []lookup{
 	{held: "rds DBCluster", call: "rds DescribeDBClusters", by: "DBClusterIdentifier"},
 }
 
+// witnesses find a resource by an id that no other account or region has. Their from is its owner's account.
+var witnesses = []lookup{
+	{held: "ec2 Vpc", call: "ec2 DescribeVpcs", by: "vpc-id", from: "vpcSet/ownerId"},
+	{held: "ec2 Subnet", call: "ec2 DescribeSubnets", by: "subnet-id", from: "subnetSet/ownerId"},
+	{held: aGroup, call: "ec2 DescribeSecurityGroups", by: "group-id", from: "securityGroupInfo/ownerId"},
+	{held: "ec2 RouteTable", call: "ec2 DescribeRouteTables", by: "route-table-id", from: "routeTableSet/ownerId"},
+	{held: anInterface, call: interfaces, by: "network-interface-id", from: "networkInterfaceSet/ownerId"},
+}
+
 func ifDatabase(description string) string {
 	if description != "RDSNetworkInterface" {
 		return ""
@@ -141,91 +143,4 @@ func lookupsFor(table []lookup, kind string) (found []*lookup) {
 		}
 	}
 	return found
-}
-
-func isAmong(kind, kinds string) bool {
-	return kind != "" && strings.Contains(","+kinds+",", ","+kind+",")
-}
-
-// isHeld reports whether something may be in a destroy's way. With no reason known, that is the usual one.
-func isHeld(p *cloud.Problem) bool {
-	return p == nil || p.Cause == cloud.InUse || p.Cause == cloud.NotEmpty
-}
-
-// idIn returns the id that a lookup takes in a case, from the target or else its error. Failing that it is a word
-// for the user to replace.
-func (l *lookup) idIn(c *cloud.Case) string {
-	service, noun, _ := strings.Cut(strings.TrimSuffix(c.Target.Kind, " attachment"), " ")
-	id, words := idOf(&c.Target.Resource), c.Target.Ends
-	if l.after != "" {
-		id, noun = "", "Vpc" // from which a gateway could not be detached
-	}
-	if c.Problem != nil {
-		words = slices.Concat(words, wordsOf(c.Problem.Message))
-	}
-	for _, word := range words {
-		if arn, isARN := awsapi.ParseARN(word); !isPlain(id) && (isARN && arn.Service == service && strings.EqualFold(arn.Type, noun) ||
-			noun != "" && nounOfID(word) == noun) {
-			id = idOf(&cloud.Resource{Kind: c.Target.Kind, Name: word})
-		}
-	}
-	switch {
-	case isPlain(id):
-		return id
-	case service == "ec2":
-		return strings.ToUpper(noun) + "_ID"
-	}
-	return strings.ToUpper(strings.ReplaceAll(hyphenate(cmp.Or(l.by, noun)), "-", "_"))
-}
-
-// inspections returns the commands that show what holds a case's target.
-func inspections(c *cloud.Case) (actions []advice.Action) {
-	rows := slices.DeleteFunc(lookupsFor(lookups, c.Target.Kind), func(l *lookup) bool { return l.shows == "" })
-	if c.Problem != nil {
-		message := strings.ToLower(c.Problem.Message)
-		if named := slices.DeleteFunc(slices.Clone(rows), func(l *lookup) bool { return l.phrase == "" || !strings.Contains(message, l.phrase) }); len(named) > 0 {
-			rows = named
-		}
-	}
-	for _, l := range rows {
-		id := l.idIn(c)
-		if command, ok := fill(l.command(), c.Target.API.Region, func(string) []string { return []string{id} }); ok {
-			actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "List " + l.shows + ":", Command: command})
-		}
-	}
-	return append(actions, hintsFor(c)...)
-}
-
-// command returns the lookup as a template for the CLI.
-func (l *lookup) command() string {
-	service, operation, _ := strings.Cut(l.call, " ")
-	command := "aws " + service + " " + hyphenate(operation)
-	switch {
-	case service == "s3":
-		command = "aws s3api " + hyphenate(operation) + " --bucket <held> --max-items 20"
-	case l.by == "":
-	case service == "ec2":
-		command += " --filters Name=" + l.by + ",Values=<held>"
-	default:
-		command += " --" + hyphenate(l.by) + " <held>"
-	}
-	if strings.Contains(l.query, "!") && !strings.Contains(l.query, "<held>") {
-		return command + " --query " + advice.Command(l.query) // An interactive shell expands "!" between double quotes.
-	} else if l.query != "" {
-		command += ` --query "` + l.query + `"`
-	}
-	return command
-}
-
-// hyphenate spells a name as the CLI does: "ListMFADevices" is "list-mfa-devices".
-func hyphenate(name string) string {
-	isUpper := func(i int) bool { return name[i] >= 'A' && name[i] <= 'Z' }
-	var spelled strings.Builder
-	for i := range len(name) {
-		if i > 0 && isUpper(i) && (!isUpper(i-1) || i+1 < len(name) && !isUpper(i+1)) {
-			spelled.WriteByte('-')
-		}
-		spelled.WriteByte(name[i])
-	}
-	return strings.ToLower(spelled.String())
 }

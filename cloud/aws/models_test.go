@@ -4,14 +4,14 @@ package aws
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
@@ -19,9 +19,7 @@ import (
 // These tests hold the tables of lookups, holders and fixes to botocore's models.
 
 type serviceModel struct {
-	Metadata   struct{ ServiceID, EndpointPrefix, TargetPrefix string }
 	Operations map[string]struct {
-		HTTP          struct{ RequestURI string }
 		Input, Output member
 	}
 	Shapes map[string]struct {
@@ -51,7 +49,7 @@ func modelOf(t *testing.T, service string) *serviceModel {
 	}
 	m, newest := new(serviceModel), slices.Max(paths)
 	for _, path := range []string{newest, filepath.Join(filepath.Dir(newest), "waiters-2.json")} {
-		if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, m) != nil {
+		if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, m, json.MatchCaseInsensitiveNames(true)) != nil {
 			t.Fatalf("cannot read %s", path)
 		}
 	}
@@ -85,33 +83,13 @@ func (m *serviceModel) at(shape, path string) string {
 	return shape
 }
 
-func TestWiresAreTheModels(t *testing.T) {
-	for _, w := range wires {
-		got := modelOf(t, w.name).Metadata
-		if got.ServiceID != w.id || got.EndpointPrefix != w.host || got.TargetPrefix != w.target {
-			t.Errorf("%+v is %+v in the model", w, got)
-		}
-	}
-	for _, route := range routes {
-		service, operation, _ := strings.Cut(route.call, " ")
-		path, _, _ := strings.Cut(route.link, "?")
-		want, _, _ := strings.Cut(regexp.MustCompile(`\{\w+\}`).ReplaceAllString(modelOf(t, service).Operations[operation].HTTP.RequestURI, "<id>"), "?")
-		if path != want {
-			t.Errorf("%s is at %s in the model", route.call, want)
-		}
-	}
-}
-
 func TestLookupsAreInTheModels(t *testing.T) {
-	for _, l := range slices.Concat(lookups, confirmations) {
+	for _, l := range slices.Concat(lookups, confirmations, witnesses) {
 		service, operation, _ := strings.Cut(l.call, " ")
 		m := modelOf(t, service)
 		filters := m.Shapes[m.Operations[operation].Input.Shape].Members["Filters"]
 		if service == "ec2" && l.by != "" && !strings.Contains(filters.Documentation, "<code>"+l.by+"</code>") {
 			t.Errorf("%s has no filter %s", l.call, l.by)
-		}
-		if !slices.ContainsFunc(wires, func(w wire) bool { return w.name == service }) {
-			t.Errorf("%s has no wire", l.call)
 		}
 		checkCommands(t, l.command())
 		if l.after != "" && !slices.ContainsFunc(lookups, func(before lookup) bool {
@@ -155,6 +133,9 @@ func TestHoldersAreInTheModels(t *testing.T) {
 func TestFixesAreInTheModels(t *testing.T) {
 	for _, f := range fixes {
 		checkCommands(t, f.command)
+	}
+	for _, h := range hints {
+		checkCommands(t, h.command)
 	}
 	for _, f := range ownFixes {
 		checkCommands(t, f.command)

@@ -42,24 +42,28 @@ func checkCall(call *awsapi.Call) error {
 	}
 	// They leave stored data unmarked, and some tokens.
 	noun, isGet := strings.CutPrefix(strings.TrimPrefix(call.Op.Name, "Batch"), "Get")
-	if slices.ContainsFunc(call.Op.SensitiveResults, isSecret) || call.Op.RawResponse && strings.HasPrefix(noun, "Object") || isGet &&
-		anyof.HasSuffix(noun, "Password", "Credential", "Credentials", "Token", "AccessDetails", "ApiKey", "ApiKeys", "Item", "Records") {
+	isUnmarked := call.Op.RawResponse && strings.HasPrefix(noun, "Object") ||
+		isGet && anyof.HasSuffix(noun, "Password", "Credential", "Credentials", "Token", "AccessDetails", "ApiKey", "ApiKeys", "Item", "Records")
+	if isUnmarked || slices.ContainsFunc(call.Op.SensitiveResults, isSecret) {
 		return cloud.ErrSecret
 	}
 	return nil
 }
 
 func newProber() cloud.Prober {
-	a := new(access)
-	return cloud.Prober{Observe: a.observe, Sign: a.signAgain, Investigate: func(ctx context.Context, q *cloud.Question, send cloud.Sender) error {
-		// In a file, a destroy that is still under way may hang. A recorder sees the refusals.
-		if q.Stage != cloud.Stuck && (q.Stage != cloud.Silent || !q.FromFile || !isRetriedWhileHeld(q.Target.Kind)) {
-			return nil
-		}
-		cloud.RepeatBlockers(q, send)
-		search := search{ctx: ctx, q: q, send: send, access: a, asked: map[string]bool{}}
-		return search.run()
-	}}
+	a := newAccess()
+	return cloud.Prober{Observe: a.observe, Sign: a.signAgain, Investigate: a.investigate}
+}
+
+func (a *access) investigate(ctx context.Context, q *cloud.Question, send cloud.Sender) error {
+	// In a file, a destroy that is still under way may hang. A recorder sees the refusals.
+	mayHang := q.Stage == cloud.Silent && q.FromFile && isRetriedWhileHeld(q.Target.Kind)
+	if q.Stage != cloud.Stuck && !mayHang {
+		return nil
+	}
+	cloud.RepeatBlockers(q, send)
+	s := search{ctx: ctx, q: q, send: send, access: a, asked: map[string]bool{}}
+	return s.run()
 }
 
 // isRetriedWhileHeld leaves out the kinds whose holders the provider may itself be removing, such as a bucket's objects.
@@ -140,7 +144,7 @@ func (s *search) ask(l *lookup, id string) (err error) {
 			return err
 		}
 	}
-	request, err := s.session.request(s.ctx, l.call, l.by, id)
+	request, err := s.session.request(s.ctx, l, id)
 	if err != nil || errors.Is(checkRead(&request), cloud.ErrSecret) { // That one is only for advice.
 		s.inconclusive = true
 		return err

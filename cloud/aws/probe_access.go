@@ -31,10 +31,10 @@ const (
 // access finds the credentials and endpoints for one run's probes. It keeps them in memory only.
 type access struct {
 	mu sync.Mutex
-	// These are from the client's traffic. accounts and roles are by access key id, assumed by role, and
-	// origins by service and region.
-	accounts, roles, origins map[string]string
-	assumed                  map[string]sdk.Credentials
+	// These are from the client's traffic. keys are by their id, assumed by role, and origins by service and region.
+	keys    map[string]clientKey
+	assumed map[string]sdk.Credentials
+	origins map[string]string
 
 	// The user's own configuration is read at the first need, by one question at a time.
 	loading sync.Mutex
@@ -43,6 +43,13 @@ type access struct {
 	account string
 	// proven says, by region, whether that account was found to own something of the run's.
 	proven map[string]bool
+}
+
+// A clientKey is what STS has told the client of one of its access keys.
+type clientKey struct{ account, role string }
+
+func newAccess() *access {
+	return &access{keys: map[string]clientKey{}, assumed: map[string]sdk.Credentials{}, origins: map[string]string{}, proven: map[string]bool{}}
 }
 
 func signatureOf(r *trace.Request) awsapi.Scope {
@@ -61,9 +68,6 @@ func (a *access) observe(x *trace.Exchange, translated *cloud.Call) {
 	signed := signatureOf(&x.Request)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.origins == nil {
-		a.accounts, a.roles, a.origins, a.assumed = map[string]string{}, map[string]string{}, map[string]string{}, map[string]sdk.Credentials{}
-	}
 	if place := signed.Service + " " + signed.Region; signed.Key != "" && a.origins[place] == "" && signed.Service != "s3" {
 		a.origins[place] = originOf(x.Request.URL)
 	}
@@ -72,26 +76,18 @@ func (a *access) observe(x *trace.Exchange, translated *cloud.Call) {
 	}
 	result := awsapi.Recognize(x).Result()
 	if account := result.Get("Account"); account != "" {
-		a.accounts[signed.Key] = account
+		a.keys[signed.Key] = clientKey{account, a.keys[signed.Key].role}
 	}
 	if key, role := result.Get("Credentials/AccessKeyId"), result.Get("AssumedRoleUser/Arn"); key != "" && role != "" {
-		a.roles[key] = role
+		a.keys[key] = clientKey{a.keys[key].account, role}
 		a.assumed[role] = sdk.Credentials{AccessKeyID: key, SecretAccessKey: result.Get("Credentials/SecretAccessKey"), SessionToken: result.Get("Credentials/SessionToken")}
 	}
 }
 
-// ofClient returns the newest credentials of the role for which the client got a key, if it did, and the account
-// that the key is known to be for.
-func (a *access) ofClient(key string) (credentials sdk.Credentials, account string) {
+func (a *access) clientKey(id string) clientKey {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.assumed[a.roles[key]], a.accounts[key]
-}
-
-func (a *access) roleOf(key string) string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.roles[key]
+	return a.keys[id]
 }
 
 // configuration returns the user's, and the credentials that its chain gives.
@@ -145,7 +141,10 @@ type session struct {
 // they are the client's own.
 func (a *access) start(ctx context.Context, key string) (s *session, areClients bool, err error) {
 	s = &session{access: a, config: new(sdk.Config)}
-	if s.credentials, _ = a.ofClient(key); s.credentials.HasKeys() {
+	a.mu.Lock()
+	s.credentials = a.assumed[a.keys[key].role] // the newest that the client got for the key's role
+	a.mu.Unlock()
+	if s.credentials.HasKeys() {
 		return s, true, nil
 	}
 	s.config, s.credentials, err = a.configuration(ctx)
@@ -162,11 +161,13 @@ func (a *access) signAgain(ctx context.Context, r *http.Request, body string, se
 	if err != nil {
 		return err
 	}
-	if s.region, s.client = signed.Region, (&trace.Request{URL: r.URL.String()}); !areClients {
-		_, want := a.ofClient(signed.Key)
+	s.region, s.client = signed.Region, &trace.Request{URL: r.URL.String()}
+	if !areClients {
+		want := a.clientKey(signed.Key).account
 		if want == "" {
 			return errOtherKey
-		} else if account, err := s.account(ctx, send); err != nil || account != want {
+		}
+		if account, err := s.account(ctx, send); err != nil || account != want {
 			return errOtherKey
 		}
 	}

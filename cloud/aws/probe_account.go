@@ -9,7 +9,7 @@ import (
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
-	"github.com/deletetrace/deletetrace/cloud/errtext"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/trace"
 )
@@ -20,49 +20,46 @@ func (a *access) open(ctx context.Context, q *cloud.Question, send cloud.Sender)
 	if q.Request != nil {
 		signed = signatureOf(q.Request)
 	}
+	key := a.clientKey(signed.Key)
 	s, areClients, err := a.start(ctx, signed.Key)
 	if err != nil {
 		return nil, err
 	}
-	accounts, regions := placesOfRun(q)
-	if _, account := a.ofClient(signed.Key); account != "" {
-		accounts = []string{account}
-	}
-	if said := slices.DeleteFunc(slices.Clone(q.RanIn), func(place string) bool { return !accountAlone().MatchString(place) }); len(said) == 1 && len(accounts) != 1 {
-		accounts = said
-	}
-	if i := slices.IndexFunc(q.RanIn, awsapi.IsRegion); i >= 0 && len(regions) != 1 {
-		regions = q.RanIn[i : i+1]
-	}
-	s.client, s.region = q.Request, cmp.Or(signed.Region, q.Target.API.Region)
-	s.regionAssumed = q.FromText
+	accounts, regions := placesOfRun(q, key.account)
+	s.client, s.regionAssumed = q.Request, q.FromText
+	s.region = cmp.Or(signed.Region, q.Target.API.Region)
 	if s.region == "" && len(regions) == 1 {
 		s.region = regions[0]
 	}
-	service, _, _ := strings.Cut(q.Target.Kind, " ")
+	service := serviceOf(q.Target.Kind)
 	isGlobal := service == "iam" || service == "route53"
 	regionIsKnown := s.region != "" || isGlobal
-	if s.region = cmp.Or(s.region, s.config.Region); s.region == "" && (isGlobal || service == "s3") {
+	s.region = cmp.Or(s.region, s.config.Region)
+	if s.region == "" && (isGlobal || service == "s3") {
 		s.region = "us-east-1"
 	}
 	switch {
 	case !awsapi.IsRegion(s.region):
 		return nil, errNoRegion
-	case q.Request == nil && s.partition(ctx, s.region) != s.partition(ctx, cmp.Or(s.config.Region, "us-east-1")):
+	case q.Request == nil && domainOf(ctx, s.region) != domainOf(ctx, cmp.Or(s.config.Region, "us-east-1")):
 		return nil, errPartition
-	case areClients:
-		if role := a.roleOf(signed.Key); role != "" {
-			send.Note("the provider and probes acted in AWS account " + errtext.Find(accountOfARN, role) + ", so a fix needs credentials for that one")
-		}
-		s.isTheRuns = true
-		return s, nil
+	case !areClients:
+		return s, s.checkPlace(ctx, q, send, accounts, regionIsKnown)
+	case key.role != "":
+		send.Note("the provider and probes acted in AWS account " + accountOfARN.Find(key.role) + ", so a fix needs credentials for that one")
 	}
+	s.isTheRuns = true
+	return s, nil
+}
 
+// checkPlace compares where the user's own credentials lead with the accounts that the run shows.
+func (s *session) checkPlace(ctx context.Context, q *cloud.Question, send cloud.Sender, accounts []string, regionIsKnown bool) error {
 	account, err := s.account(ctx, send)
 	if err != nil {
-		return nil, err
-	} else if accounts != nil && !slices.Contains(accounts, account) {
-		return nil, cloud.Skip(fmt.Sprintf("your credentials are for AWS account %s, and the run's was %s; set AWS_PROFILE", account, printable.List(accounts)))
+		return err
+	}
+	if len(accounts) > 0 && !slices.Contains(accounts, account) {
+		return cloud.Skip(fmt.Sprintf("your credentials are for AWS account %s, and the run's was %s; set AWS_PROFILE", account, printable.List(accounts)))
 	}
 	note := "probes asked AWS account " + account
 	if q.FromFile {
@@ -74,29 +71,21 @@ func (a *access) open(ctx context.Context, q *cloud.Question, send cloud.Sender)
 	}
 	s.isTheRuns = len(accounts) == 1 && regionIsKnown
 	// What is found under a unique id is the run's own. A bucket's name is unique in all regions.
-	if s.isTheRuns || hasUniqueID(&q.Target.Resource) || len(accounts) == 1 && service == "s3" || len(accounts) < 2 && s.holdsPartOfRun(ctx, q, account, send) {
-		return s, nil
+	inAnyRegion := serviceOf(q.Target.Kind) == "s3"
+	if s.isTheRuns || hasUniqueID(&q.Target.Resource) || len(accounts) == 1 && inAnyRegion || len(accounts) < 2 && s.holdsPartOfRun(ctx, q, account, send) {
+		return nil
 	}
 	s.unproven = true
 	place := account
-	if !regionIsKnown && service != "s3" {
+	if !regionIsKnown && !inAnyRegion {
 		place += "," + s.region
 	}
 	send.Note("nothing shows that the run was where probes asked; if it was, run analyze --probe --ran-in " + place + " for the fixes")
-	return s, nil
+	return nil
 }
 
 func hasUniqueID(r *cloud.Resource) bool {
 	return awsapi.IsUniqueID(idOf(r)) || r.Kind == "route53 HostedZone"
-}
-
-// witnesses find a resource by an id that no other account or region has.
-var witnesses = map[string]struct{ call, by, set string }{
-	"ec2 Vpc":           {"ec2 DescribeVpcs", "vpc-id", "vpcSet"},
-	"ec2 Subnet":        {"ec2 DescribeSubnets", "subnet-id", "subnetSet"},
-	"ec2 SecurityGroup": {"ec2 DescribeSecurityGroups", "group-id", "securityGroupInfo"},
-	"ec2 RouteTable":    {"ec2 DescribeRouteTables", "route-table-id", "routeTableSet"},
-	anInterface:         {"ec2 DescribeNetworkInterfaces", "network-interface-id", "networkInterfaceSet"},
 }
 
 // maxWitnesses bounds the ids that are tried, since most of a run's are gone.
@@ -111,23 +100,16 @@ func (s *session) holdsPartOfRun(ctx context.Context, q *cloud.Question, account
 	}
 	proven, tried := false, 0
 	for _, r := range slices.Backward(q.Resources) { // What failed comes late.
-		w, known := witnesses[r.Kind]
-		id := idOf(&r.Resource)
-		if !known || !r.Deleted || id == "" || proven || tried == maxWitnesses {
-			continue
-		}
-		tried++
-		request, err := s.request(ctx, w.call, w.by, id)
-		if err != nil {
+		if proven || tried == maxWitnesses {
 			break
 		}
-		if x, err := send.Send(cloud.Probe{Request: request, Keep: func(*trace.Exchange) bool { return false }}); err == nil {
+		id := idOf(&r.Resource)
+		if found := lookupsFor(witnesses, r.Kind); found != nil && r.Deleted && id != "" {
+			tried++
 			// Another account's network can be shared with this one.
-			proven = awsapi.Recognize(x).Result().Get(w.set+"/ownerId") == account
+			owner, _ := s.readUnrecorded(ctx, found[0], id, send)
+			proven = owner == account
 		}
-	}
-	if s.access.proven == nil {
-		s.access.proven = map[string]bool{}
 	}
 	s.access.proven[s.region] = proven
 	return proven
@@ -141,28 +123,43 @@ func (s *session) account(ctx context.Context, send cloud.Sender) (string, error
 	if a.account != "" {
 		return a.account, nil
 	}
-	request, err := s.request(ctx, "sts GetCallerIdentity", "", "")
+	// The answer names the user, and the note says all that matters of it.
+	account, err := s.readUnrecorded(ctx, &lookup{call: callerIdentity, from: "Account"}, "", send)
 	if err != nil {
 		return "", err
 	}
-	// The answer names the user, and the note says all that matters of it.
-	if x, err := send.Send(cloud.Probe{Request: request, Keep: func(*trace.Exchange) bool { return false }}); err == nil {
-		a.account = errtext.Find(accountAlone, awsapi.Recognize(x).Result().Get("Account"))
-	}
-	if a.account == "" {
+	if !isAccount(account) {
 		return "", errNoAccount
 	}
-	return a.account, nil
+	a.account = account
+	return account, nil
 }
 
+const callerIdentity = "sts GetCallerIdentity"
+
+// readUnrecorded returns the value at a lookup's from, or "" if there is no answer. The exchange stays out of the run.
+func (s *session) readUnrecorded(ctx context.Context, l *lookup, id string, send cloud.Sender) (string, error) {
+	request, err := s.request(ctx, l, id)
+	if err != nil {
+		return "", err
+	}
+	x, err := send.Send(cloud.Probe{Request: request, Keep: func(*trace.Exchange) bool { return false }})
+	if err != nil {
+		return "", nil //nolint:nilerr // It is noted.
+	}
+	return awsapi.Recognize(x).Result().Get(l.from), nil
+}
+
+func isAccount(text string) bool { return len(text) == 12 && strings.Trim(text, "0123456789") == "" }
+
 var (
-	accountAlone  = errtext.Pattern(`^(\d{12})$`)
-	accountOfARN  = errtext.Pattern(`:(\d{12}):`)
-	accountInText = errtext.Pattern(`(?:arn:aws[\w-]*:[\w-]+:([\w-]*):|amazonaws\.com/|registry with id ')(\d{12})\b|arn:aws[\w-]*:[\w-]+:([\w-]+)::`)
+	accountOfARN  = lazy.Compile(`:(\d{12}):`)
+	accountInText = lazy.Compile(`(?:arn:aws[\w-]*:[\w-]+:([\w-]*):|amazonaws\.com/|registry with id ')(\d{12})\b|arn:aws[\w-]*:[\w-]+:([\w-]+)::`)
 )
 
-// placesOfRun returns the accounts and regions in the target's own identifiers, or else in all of the run's.
-func placesOfRun(q *cloud.Question) (accounts, regions []string) {
+// placesOfRun returns the accounts and regions in the target's own identifiers, or else in all of the run's. The
+// account of the client's key outranks those. Where more than one or none is left, the user's word decides.
+func placesOfRun(q *cloud.Question, clientAccount string) (accounts, regions []string) {
 	own := slices.Concat([]string{q.Target.Name}, q.Target.IDs, q.Target.Aliases)
 	var others []string
 	for _, e := range q.Run.Terraform {
@@ -176,29 +173,45 @@ func placesOfRun(q *cloud.Question) (accounts, regions []string) {
 			others = append(others, r.IDs...)
 		}
 	}
-	find := func(texts []string) (accounts, regions []string) {
-		for _, text := range texts {
-			for _, found := range accountInText().FindAllStringSubmatch(text, 8) {
-				accounts, regions = append(accounts, found[2]), append(regions, found[1], found[3])
-			}
-		}
-		return distinct(accounts), distinct(regions)
-	}
-	accounts, regions = find(own)
-	otherAccounts, otherRegions := find(others)
-	if accounts == nil {
+	accounts, regions = placesIn(own)
+	otherAccounts, otherRegions := placesIn(others)
+	if clientAccount != "" {
+		accounts = []string{clientAccount}
+	} else if len(accounts) == 0 {
 		accounts = otherAccounts
 	}
-	if regions == nil {
+	if len(regions) == 0 {
 		regions = otherRegions
+	}
+	if said := filter(q.RanIn, isAccount); len(said) == 1 && len(accounts) != 1 {
+		accounts = said
+	}
+	if said := filter(q.RanIn, awsapi.IsRegion); len(said) > 0 && len(regions) != 1 {
+		regions = said[:1]
 	}
 	return accounts, regions
 }
 
+func placesIn(texts []string) (accounts, regions []string) {
+	for _, text := range texts {
+		for _, found := range accountInText().FindAllStringSubmatch(text, 8) {
+			accounts, regions = append(accounts, found[2]), append(regions, found[1], found[3])
+		}
+	}
+	return distinct(accounts), distinct(regions)
+}
+
 func distinct(texts []string) []string {
 	slices.Sort(texts)
-	if texts = slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" }); len(texts) == 0 {
-		return nil
+	return filter(slices.Compact(texts), func(text string) bool { return text != "" })
+}
+
+// filter returns the elements that pass a test, or nil.
+func filter[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, element := range all {
+		if keep(element) {
+			kept = append(kept, element)
+		}
 	}
-	return texts
+	return kept
 }

@@ -20,76 +20,26 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A wire says how a service that lookups use is addressed. A test holds it to the models.
-type wire struct {
-	// id is its name in the SDKs' settings, and host the first label of its hosts.
-	name, id, host string
-	// target starts the X-Amz-Target of a service that speaks JSON.
-	target string
-}
-
-var wires = []wire{
-	{"acm", "ACM", "acm", "CertificateManager"},
-	{"backup", "Backup", "backup", ""},
-	{"dynamodb", "DynamoDB", "dynamodb", "DynamoDB_20120810"},
-	{"ec2", "EC2", "ec2", ""},
-	{"ecr", "ECR", "api.ecr", "AmazonEC2ContainerRegistry_V20150921"},
-	{"ecs", "ECS", "ecs", "AmazonEC2ContainerServiceV20141113"},
-	{"efs", "EFS", "elasticfilesystem", ""},
-	{"eks", "EKS", "eks", ""},
-	{"elasticache", "ElastiCache", "elasticache", ""},
-	{"elb", "Elastic Load Balancing", "elasticloadbalancing", ""},
-	{"elbv2", "Elastic Load Balancing v2", "elasticloadbalancing", ""},
-	{"events", "EventBridge", "events", "AWSEvents"},
-	{"iam", "IAM", "iam", ""},
-	{"rds", "RDS", "rds", ""},
-	{"route53", "Route 53", "route53", ""},
-	{"s3", "S3", "s3", ""},
-	{"sts", "STS", "sts", ""},
-}
-
-// routes are the links of the lookups that are REST.
-var routes = []struct{ call, link string }{
-	{"backup ListRecoveryPointsByBackupVault", "/backup-vaults/<id>/recovery-points/?maxResults=20"},
-	{"efs DescribeMountTargets", "/2015-02-01/mount-targets?FileSystemId=<id>"},
-	{"eks ListFargateProfiles", "/clusters/<id>/fargate-profiles"},
-	{"eks ListNodegroups", "/clusters/<id>/node-groups"},
-	{"route53 ListResourceRecordSets", "/2013-04-01/hostedzone/<id>/rrset"},
-	{"s3 ListObjectVersions", "/<id>?versions&max-keys=20"},
-}
-
-// request returns the signed request of a call, with the id as its one parameter.
-func (s *session) request(ctx context.Context, call, by, id string) (trace.Request, error) {
-	name, operation, _ := strings.Cut(call, " ")
-	service := awsapi.ServiceNamed(name)
-	var w wire
-	for _, w = range wires {
-		if w.name == name {
-			break
-		}
-	}
-	origin, region, err := s.endpoint(ctx, w, service)
+// request returns the signed request of a lookup, with the id as its one parameter.
+func (s *session) request(ctx context.Context, l *lookup, id string) (trace.Request, error) {
+	service, op := awsapi.OperationNamed(l.call)
+	origin, region, err := s.endpoint(ctx, service)
 	if err != nil {
 		return trace.Request{}, err
 	}
 	method, link, body, header := http.MethodPost, "/", "", http.Header{}
-	for _, route := range routes {
-		if route.call == call {
-			method, link = http.MethodGet, strings.Replace(route.link, "<id>", url.QueryEscape(id), 1)
-		}
-	}
 	switch {
-	case method == http.MethodGet && name == "s3":
-		origin, link = s.bucketAt(origin, id, link)
-	case method == http.MethodGet:
-	case w.target != "":
-		body = "{" + strconv.Quote(by) + ":" + strconv.Quote(id) + "}" // An id is plain.
-		header.Set("X-Amz-Target", w.target+"."+operation)
-		if header.Set("Content-Type", "application/x-amz-json-1.1"); name == "dynamodb" {
-			header.Set("Content-Type", "application/x-amz-json-1.0")
+	case op.URI != "":
+		method, link = http.MethodGet, restLink(op.URI, l, id)
+		if service.Name == "s3" {
+			origin, link = s.bucketAt(origin, id, link)
 		}
+	case service.Target != "":
+		body = "{" + strconv.Quote(l.by) + ":" + strconv.Quote(id) + "}" // An id is plain.
+		header.Set("X-Amz-Target", service.Target+"."+op.Name)
+		header.Set("Content-Type", "application/x-amz-json-"+service.JSONVersion)
 	default:
-		body = queryForm(service, operation, by, id)
+		body = queryForm(service, op.Name, l.by, id)
 		header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
 	}
 	if s.unproven {
@@ -110,6 +60,16 @@ func (s *session) request(ctx context.Context, call, by, id string) (trace.Reque
 		signed.Header = append(signed.Header, trace.Field{Name: name, Value: r.Header.Get(name)})
 	}
 	return signed, err
+}
+
+// restLink puts the id in the URI's one label, or else in its query.
+func restLink(uri string, l *lookup, id string) string {
+	before, label, hasLabel := strings.Cut(uri, "{")
+	if !hasLabel {
+		return withQuery(uri, l.by+"="+url.QueryEscape(id))
+	}
+	_, after, _ := strings.Cut(label, "}")
+	return withQuery(before+url.QueryEscape(id)+after, l.limit)
 }
 
 func queryForm(service *awsapi.Service, operation, by, id string) string {
@@ -152,10 +112,10 @@ func (s *session) sign(ctx context.Context, r *http.Request, body, service, regi
 
 // endpoint returns where a service is asked, and the region to sign for. It is where the client asked it, or else
 // what the user's configuration says, or else AWS's own. Nothing in a file has a part in it but the region's name.
-func (s *session) endpoint(ctx context.Context, w wire, service *awsapi.Service) (origin, region string, err error) {
+func (s *session) endpoint(ctx context.Context, service *awsapi.Service) (origin, region string, err error) {
 	region = s.region
 	if s.client != nil {
-		if signed := signatureOf(s.client); signed.Key != "" && signed.Service == service.Signing && w.name == "s3" {
+		if signed := signatureOf(s.client); signed.Key != "" && signed.Service == service.Signing && service.Name == "s3" {
 			return originOf(s.client.URL), region, nil
 		}
 		s.access.mu.Lock()
@@ -165,25 +125,25 @@ func (s *session) endpoint(ctx context.Context, w wire, service *awsapi.Service)
 			return origin, region, nil
 		}
 	}
-	host, domain := w.host, s.partition(ctx, region)
+	host, domain := service.Host, domainOf(ctx, region)
 	if s.usesFIPS() {
 		host += "-fips"
 	}
 	switch {
-	case !service.Global || w.name == "s3" || w.name == "sts":
+	case !service.Global || service.Name == "s3" || service.Name == "sts":
 		host += "." + region
 	case strings.HasPrefix(region, "us-gov-"):
-		host, region = w.host+".us-gov", "us-gov-west-1"
+		host, region = service.Host+".us-gov", "us-gov-west-1"
 	case domain == "amazonaws.com":
 		region = "us-east-1"
-	case strings.HasPrefix(region, "cn-") && w.name == "route53":
+	case strings.HasPrefix(region, "cn-") && service.Name == "route53":
 		region = "cn-northwest-1"
 	case strings.HasPrefix(region, "cn-"):
 		host, region = host+".cn-north-1", "cn-north-1"
-	case w.name == "iam":
+	case service.Name == "iam":
 		host += "." + region
 	}
-	if configured := s.configuredEndpoint(ctx, w.id); configured != "" {
+	if configured := s.configuredEndpoint(ctx, service.ID); configured != "" {
 		return configured, region, nil
 	}
 	// A client that talks to an emulator must not lead to a call to AWS.
@@ -220,8 +180,8 @@ func (s *session) usesFIPS() bool {
 	return sts.NewFromConfig(*s.config).Options().EndpointOptions.UseFIPSEndpoint == sdk.FIPSEndpointStateEnabled
 }
 
-// partition returns the domain under which the SDK finds a region's services.
-func (s *session) partition(ctx context.Context, region string) string {
+// domainOf returns the domain under which the SDK finds a region's services.
+func domainOf(ctx context.Context, region string) string {
 	endpoint, _ := sts.NewDefaultEndpointResolverV2().ResolveEndpoint(ctx, sts.EndpointParameters{Region: &region})
 	_, domain, _ := strings.Cut(endpoint.URI.Host, "."+region+".")
 	return domain

@@ -63,7 +63,8 @@ func (t *translator) problem(r *cloud.Resource, action cloud.Action, err awsapi.
 	case isInUse && strings.Contains(err.Code, "InUse") && causeOfMessage(err.Message) == cloud.Busy:
 		p.Cause = cloud.Busy
 	}
-	if httpapi.Explain(p, denials); !p.Cause.Denies() && !p.Cause.Protects() && p.Cause != cloud.AlreadyDeleting {
+	httpapi.Explain(p, denials)
+	if !p.Cause.Denies() && !p.Cause.Protects() && p.Cause != cloud.AlreadyDeleting {
 		httpapi.Explain(p, commonErrors)
 		httpapi.Explain(p, serviceErrors[t.Service.Name])
 	}

@@ -56,7 +56,8 @@ func rolesOf(call *awsapi.Call) *roles {
 			side.roles[name] = cloud.Identifier
 		}
 		for _, name := range side.sensitive {
-			if r.nested = r.nested || strings.Contains(name, "/"); side.read[path.Base(name)] && !isState(op, path.Base(name)) {
+			r.nested = r.nested || strings.Contains(name, "/")
+			if side.read[path.Base(name)] && !isState(op, path.Base(name)) {
 				side.roles[name] = cloud.SecretID
 			} else {
 				side.roles[name] = cloud.Secret
@@ -71,7 +72,7 @@ func rolesOf(call *awsapi.Call) *roles {
 			r.response[name] = cloud.Term
 		}
 	}
-	if op.Verb != awsapi.Create && op.Verb != awsapi.Update {
+	if op.Verb != cloud.Create && op.Verb != cloud.Update {
 		setAll(r.request, "filter/filters", cloud.Filter)
 	}
 	if !op.Guessed {

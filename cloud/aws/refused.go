@@ -15,7 +15,7 @@ func (t *translator) withRefusal(events []cloud.Event) []cloud.Event {
 		return events
 	}
 	action := cloud.Update
-	if t.Op.Verb == awsapi.Read {
+	if t.Op.Verb == cloud.Read {
 		action = cloud.Read
 	}
 	return []cloud.Event{t.answered(action, t.namedByParams())}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -21,15 +21,14 @@ var replay = cloud.Replay{
 	Setup: replaySetup, ValidID: validReplayID, Describe: describeForReplay, Attributes: replayAttributes, Refuse: refuseUnrecorded,
 }
 
+var shownAccount = lazy.Compile(`(?:<Account>|<ownerId>|arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:|https://)(\d{12})\b`)
+
+// replaySetup finds the account too, since providers put its id into some requests.
 func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
-	// Providers put their account's id into some requests.
-	showsAccount := regexp.MustCompile(`(?:<Account>|<ownerId>|arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:|https://)(\d{12})\b`)
 	account, region := "", ""
 	for _, x := range recorded {
 		if account == "" {
-			if match := showsAccount.FindStringSubmatch(x.Request.URL + " " + x.Response.Body.Text); match != nil {
-				account = match[1]
-			}
+			account = shownAccount.Find(x.Request.URL + " " + x.Response.Body.Text)
 		}
 		if region == "" {
 			if call, _ := Translate(x); awsapi.IsRegion(call.API.Region) {
@@ -45,7 +44,7 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 			"AWS_REGION=" + region, "AWS_DEFAULT_REGION=" + region,
 		},
 		StartUp: func(r *trace.Request) (trace.Response, bool) {
-			if call, _ := Translate(&trace.Exchange{Request: *r}); call.Operation != "sts GetCallerIdentity" {
+			if call, _ := Translate(&trace.Exchange{Request: *r}); call.Operation != callerIdentity {
 				return trace.Response{}, false
 			}
 			return httpapi.Reply(http.StatusOK, "text/xml", fmt.Sprintf("<GetCallerIdentityResponse><GetCallerIdentityResult>"+
@@ -77,7 +76,7 @@ func describeForReplay(x *trace.Exchange) cloud.ReplayRequest {
 	request := cloud.ReplayRequest{
 		Route:     call.Service.Name + " " + call.Op.Name,
 		Arguments: map[string]string{},
-		Writes:    call.Op.Verb != awsapi.Read,
+		Writes:    call.Op.Verb != cloud.Read,
 	}
 	if call.Service.Name != "s3" { // whose clients look for a bucket in several regions
 		request.Route += " " + call.Region

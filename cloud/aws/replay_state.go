@@ -1,7 +1,6 @@
 package aws
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,7 +43,6 @@ var identifierWords = []string{
 // replayAttributes reads the parameters of a destroy's calls as attributes. Many resources are found by a
 // name that is not their id, and settings such as force_delete are in no answer.
 func replayAttributes(resourceType string, calls []*trace.Exchange) (attributes []cloud.ReplayAttribute) {
-	wordBreak := regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
 	add := func(value string, names ...string) {
 		attributes = append(attributes, cloud.ReplayAttribute{Names: names, Value: value})
 	}
@@ -60,7 +58,7 @@ func replayAttributes(resourceType string, calls []*trace.Exchange) (attributes 
 			add(call.Region, "region")
 		}
 		for _, param := range call.Params().Children() {
-			name := strings.ToLower(wordBreak.ReplaceAllString(param.Name, "${1}${3}_${2}${4}"))
+			name := joinWords(param.Name, '_')
 			words := strings.Split(name, "_")
 			isSetting := param.Text == "true" || param.Text == "false" || strings.Trim(param.Text, "0123456789") == ""
 			if param.Text != "" && !isIncidental(strings.ToLower(param.Name), call) && (isSetting || slices.Contains(identifierWords, words[len(words)-1])) {

@@ -46,7 +46,7 @@ func (t *translator) s3Events() (events []cloud.Event, special bool) {
 	case "PutObject", "CopyObject", "CompleteMultipartUpload", "RenameObject":
 		return append(events, t.answered(cloud.Create, t.object(bucket, "", key))), true
 	}
-	if key != "" && t.Op.Verb != awsapi.Read && t.Op.Verb != awsapi.Delete {
+	if key != "" && t.Op.Verb != cloud.Read && t.Op.Verb != cloud.Delete {
 		return append(events, t.answered(cloud.Update, t.object(bucket, version, key))), true
 	}
 	return nil, false

@@ -79,22 +79,10 @@ func stateOf(kind *awsapi.Kind, field, value string) (cloud.State, string) {
 		return cloud.DeleteFailed, value
 	case "pendingdeprovision":
 		return cloud.Deleting, value
-	}
-	switch awsapi.StageOf(folded) {
-	case awsapi.Deleting:
-		return cloud.Deleting, value
-	case awsapi.DeleteFailed:
-		return cloud.DeleteFailed, value
-	case awsapi.Deleted:
-		return cloud.Gone, value
-	case awsapi.Scheduled:
-		return cloud.SoftDeleted, value
-	}
-	switch folded {
 	case "inactive", "archived", "closed", "cancelled", "canceled", "expired", "rejected", "retired", "revoked", "unused":
 		return cloud.Unknown, value // some service leaves each of these behind as a tombstone
 	}
-	return cloud.Live, value
+	return awsapi.StateOf(folded), value
 }
 
 // failure gives the reason why a resource says that its delete failed.

@@ -31,41 +31,60 @@ func expand(template string, value func(name string) string) string {
 //   - <*name> repeats its command for each value.
 //   - <default group> asks for the default security group of the VPC <vpc>, unless "other groups" has values.
 func fill(template, region string, values func(name string) []string) (line string, ok bool) {
+	group := defaultGroup
 	if len(values("other groups")) > 0 {
-		template = strings.ReplaceAll(template, "<default group>", "<other groups>")
+		group = "<other groups>"
 	}
-	template = strings.ReplaceAll(template, "<default group>", `"$(aws ec2 describe-security-groups --filters Name=vpc-id,Values=<vpc> `+
-		`Name=group-name,Values=default --query 'SecurityGroups[0].GroupId' --output text)"`)
+	template = withRegion(strings.ReplaceAll(template, "<default group>", group), region)
+
 	var commands []string
 	ok = true
-	for command := range strings.SplitSeq(withRegion(template, region), " && ") {
-		rounds := [][]string{nil}
-		if _, rest, found := strings.Cut(command, "<?"); found && len(values(rest[:strings.IndexByte(rest, '>')])) == 0 {
-			continue
-		}
-		if _, rest, found := strings.Cut(command, "<*"); found {
-			rounds = nil
-			for _, value := range values(rest[:strings.IndexByte(rest, '>')]) {
-				rounds = append(rounds, []string{value})
+	add := func(command, repeated string) {
+		commands = append(commands, expand(command, func(name string) string {
+			given := []string{repeated}
+			if name[0] != '*' {
+				given = values(strings.TrimPrefix(name, "?"))
 			}
-		}
-		for _, words := range rounds {
-			commands = append(commands, expand(command, func(name string) string {
-				given := words
-				if name[0] != '*' {
-					given = values(strings.TrimPrefix(name, "?"))
-				}
-				ok = ok && len(given) > 0
-				quoted := make([]string, len(given))
-				for i, value := range given {
-					ok = ok && (isPlain(value) || isRule(name, value))
-					quoted[i] = printable.ShellWord(value)
-				}
-				return strings.Join(quoted, " ")
-			}))
+			words, areSafe := shellWords(name, given)
+			ok = ok && areSafe
+			return words
+		}))
+	}
+	for command := range strings.SplitSeq(template, " && ") {
+		optional, repeated := markedName(command, "<?"), markedName(command, "<*")
+		switch {
+		case optional != "" && len(values(optional)) == 0:
+		case repeated == "":
+			add(command, "")
+		default:
+			for _, value := range values(repeated) {
+				add(command, value)
+			}
 		}
 	}
 	return strings.Join(commands, " && "), ok && len(commands) > 0
+}
+
+const defaultGroup = `"$(aws ec2 describe-security-groups --filters Name=vpc-id,Values=<vpc> ` +
+	`Name=group-name,Values=default --query 'SecurityGroups[0].GroupId' --output text)"`
+
+// markedName returns the name that follows a mark in a template, or "".
+func markedName(template, mark string) string {
+	_, rest, _ := strings.Cut(template, mark)
+	name, _, _ := strings.Cut(rest, ">")
+	return name
+}
+
+// shellWords reports whether there are values, and all are safe to use.
+func shellWords(name string, values []string) (string, bool) {
+	words := make([]string, len(values))
+	for i, value := range values {
+		if !isPlain(value) && !isRule(name, value) {
+			return "", false
+		}
+		words[i] = printable.ShellWord(value)
+	}
+	return strings.Join(words, " "), len(words) > 0
 }
 
 // withRegion puts the region before the first option of each call of the CLI.

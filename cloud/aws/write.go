@@ -89,7 +89,7 @@ func (t *translator) creates() []cloud.Event {
 		}
 		t.addRequestUses(events)
 	}
-	if (t.Op.Verb == awsapi.Deploy || events == nil) && (t.err == nil || t.x.Response.Status >= 500) {
+	if (t.Op.Verb == cloud.Deploy || events == nil) && (t.err == nil || t.x.Response.Status >= 500) {
 		events = append(events, t.answered(cloud.Deploy, cloud.Resource{}))
 	}
 	return events

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -52,7 +53,7 @@ func (c *Call) Release() {
 
 // IsRead reports whether the call only reads, and so is safe to repeat. That takes an operation of
 // the table: a name alone proves nothing.
-func (c *Call) IsRead() bool { return c.Op.Verb == Read && !c.Op.Guessed }
+func (c *Call) IsRead() bool { return c.Op.Verb == cloud.Read && !c.Op.Guessed }
 
 // Params returns the request's query, path labels and body. A body that is not whole adds nothing.
 func (c *Call) Params() *Node {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -127,10 +128,10 @@ func TestWholeTableLoads(t *testing.T) {
 		s := loadService(file.Name)
 		for name := range s.operations {
 			op := s.Operation(name)
-			if op.Verb == Delete {
+			if op.Verb == cloud.Delete {
 				deletes++
 			}
-			if op.Kind == nil && op.Verb == Delete || op.Kind != nil && (len(op.Params) != len(op.Kind.Slots) || op.Many && len(op.Fields) == 0) {
+			if op.Kind == nil && op.Verb == cloud.Delete || op.Kind != nil && (len(op.Params) != len(op.Kind.Slots) || op.Many && len(op.Fields) == 0) {
 				t.Errorf("%s %s does not fit its kind: %+v", s.Name, name, op)
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/deletetrace/deletetrace/cloud"
 )
 
 // The table's IndexFile has a line for each name that can stand for a service: the folded name, then
@@ -118,6 +120,9 @@ func (s *Service) load(e *entry) *Operation {
 	e.once.Do(func() {
 		e.op = decode[Operation](e.json)
 		e.op.Name = e.name
+		if e.route != nil {
+			e.op.URI = e.route.uri
+		}
 		e.op.setFullNames(s)
 	})
 	return e.op
@@ -137,7 +142,7 @@ func (op *Operation) setFullNames(s *Service) {
 func (s *Service) DeleteOf(noun string) *Operation {
 	noun = Fold(noun)
 	op := s.Operation(cmp.Or(s.deletes()[noun], s.deletes()[noun+"s"]))
-	if op == nil || op.Verb != Delete {
+	if op == nil || op.Verb != cloud.Delete {
 		return nil
 	}
 	return op

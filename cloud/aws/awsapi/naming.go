@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
 
@@ -60,25 +61,25 @@ func CutVerb(operation string) (verb, noun string) {
 }
 
 // VerbOf says what an operation does, going by its name.
-func VerbOf(operation string) Verb {
+func VerbOf(operation string) cloud.Action {
 	verb, noun := CutVerb(operation)
 	if strings.HasPrefix(noun, "Tags") || strings.HasSuffix(noun, "Tags") || strings.HasSuffix(noun, "Tagging") {
 		if verb != "Get" && verb != "List" && verb != "Describe" {
-			return Update
+			return cloud.Update
 		}
 	}
 	switch verb {
 	case "Get", "Describe", "List", "Head", "Search", "Lookup":
-		return Read
+		return cloud.Read
 	case "Delete", "Deregister", "Terminate", "Release", "Deprovision", "Unsubscribe",
 		"Detach", "Disassociate", "Dissociate", "Remove", "Revoke":
-		return Delete
+		return cloud.Delete
 	case "Create", "Put", "Register", "Import", "Restore", "Undelete", "Recover", "Copy", "Clone", "Rename",
 		"Run", "Allocate", "Provision", "Request", "Upload", "Publish", "Subscribe", "Replicate", "Define", "Invite",
 		"Attach", "Associate", "Add", "Authorize", "Grant", "Set", "Enable", "Start":
-		return Create
+		return cloud.Create
 	}
-	return Update
+	return cloud.Update
 }
 
 // IsRelationVerb reports whether a delete with that verb ends a relation, and leaves what it joined.
@@ -126,9 +127,9 @@ func (op *Operation) guessKind(params *Node) {
 		kind.Own, scope = true, append(scope, own)
 	}
 	switch {
-	case op.Verb == Create:
-		op.Verb = Deploy
-	case op.Verb == Delete || op.Verb == Read && kind.Own:
+	case op.Verb == cloud.Create:
+		op.Verb = cloud.Deploy
+	case op.Verb == cloud.Delete || op.Verb == cloud.Read && kind.Own:
 		op.Kind, kind.Slots = kind, make([]Slot, len(scope))
 		for _, field := range scope {
 			op.Params = append(op.Params, Paths{field})
@@ -136,37 +137,24 @@ func (op *Operation) guessKind(params *Node) {
 	}
 }
 
-// A Stage is what a state word says about a delete.
-type Stage uint8
-
-// The stages.
-const (
-	Present Stage = iota
-	Deleting
-	DeleteFailed
-	Deleted
-	// Scheduled is a deletion that will happen after a waiting period.
-	Scheduled
-)
-
-// StageOf classifies a resource's state, such as "shutting-down" or "DELETE_FAILED", after Fold.
-func StageOf(word string) Stage {
+// StateOf classifies a resource's state, such as "shutting-down" or "DELETE_FAILED", after Fold.
+func StateOf(word string) cloud.State {
 	switch word {
 	case "deleted", "terminated", "deletecomplete", "deletecompleted", "deletesuccessful", "deletesucceeded", "deregistered",
 		"detached", "disassociated", "removed", "released", "destroyed", "deprovisioned":
-		return Deleted
+		return cloud.Gone
 	case "pendingdeletion", "pendingreplicadeletion", "scheduledfordeletion":
-		return Scheduled
+		return cloud.SoftDeleted
 	case "shuttingdown", "draining", "detaching", "deregistering", "destroying":
-		return Deleting
+		return cloud.Deleting
 	}
 	switch {
 	case !speaksOfEnd(word):
-		return Present
+		return cloud.Live
 	case anyof.Contains(word, "fail", "error", "unsuccessful"):
-		return DeleteFailed
+		return cloud.DeleteFailed
 	}
-	return Deleting
+	return cloud.Deleting
 }
 
 func speaksOfEnd(word string) bool {

@@ -9,8 +9,8 @@ import (
 // A route is how a REST request names an operation. The table spells one as the method, the model's
 // URI, and the parameters and headers that the operation requires: "DELETE /{Bucket}?metrics id".
 type route struct {
-	method   string
-	segments []string
+	method, uri string
+	segments    []string
 	// query holds the "key" or "key=value" items that must be there, and needs those that should.
 	query, needs []string
 }
@@ -18,7 +18,7 @@ type route struct {
 func parseRoute(template string) *route {
 	words := strings.Fields(template)
 	path, query, _ := strings.Cut(words[1], "?")
-	r := &route{method: words[0], segments: appendSegments(nil, path), needs: words[2:]}
+	r := &route{method: words[0], uri: words[1], segments: appendSegments(nil, path), needs: words[2:]}
 	if query != "" {
 		r.query = strings.Split(query, "&")
 	}

@@ -3,6 +3,8 @@
 // generated from botocore's service models (Apache-2.0, see NOTICE).
 package awsapi
 
+import "github.com/deletetrace/deletetrace/cloud"
+
 //go:generate go run ./gen -o table.zip
 
 // A Service is one AWS API.
@@ -12,6 +14,10 @@ type Service struct {
 	// Signing is the name in the SigV4 scope, which several services can share.
 	Signing string
 	Version string
+	// ID is its name in the SDKs' settings, and Host starts the names of its hosts.
+	ID, Host string
+	// Target starts the X-Amz-Target of a service that speaks JSON, and JSONVersion ends its Content-Type.
+	Target, JSONVersion string
 	// Query is set where the Action parameter can name the operation.
 	Query bool
 	// Global is set where names are the same in every region.
@@ -32,27 +38,17 @@ type Service struct {
 	deletes func() map[string]string
 }
 
-// A Verb is what an operation does.
-type Verb uint8
-
-// The verbs.
-const (
-	Update Verb = iota
-	Read
-	Delete
-	// Create may make or restore a resource of the operation's Kind.
-	Create
-	// Deploy may make resources that the table cannot name, besides one of its Kind if it has one.
-	Deploy
-)
-
 // An Operation is one call of a service, and how it identifies the resource that it concerns.
 type Operation struct {
 	// Name is such as "DeleteVpc", and FullName "ec2 DeleteVpc".
 	Name, FullName string
 	// Guessed is set if it is newer than the table, and known only by its name.
 	Guessed bool
-	Verb    Verb
+	// Verb is Read, Delete, Create, Update or Deploy. A Create may make or restore a resource of the operation's
+	// Kind. A Deploy may also make resources that the table cannot name.
+	Verb cloud.Action
+	// URI is a REST operation's, such as "/clusters/{name}/node-groups".
+	URI string
 	// Kind is nil unless the operation concerns something that can be deleted.
 	Kind *Kind
 	// Params says where the request has each of the Kind's slots.

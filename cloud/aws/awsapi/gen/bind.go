@@ -1,11 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
 
@@ -21,20 +21,20 @@ func bindOperations(m *model, kinds []*kind) map[string]*awsapi.Operation {
 			m:         m, op: op, params: m.identifiers(op),
 		}
 		switch b.Verb {
-		case awsapi.Delete:
+		case cloud.Delete:
 			b.bindDelete(kinds)
-		case awsapi.Read:
+		case cloud.Read:
 			b.bindRead(kinds)
-		case awsapi.Create:
+		case cloud.Create:
 			b.bindCreate(kinds)
-		case awsapi.Update:
+		case cloud.Update:
 			b.bindUpdate(kinds)
 		}
 		if slices.Contains(deploys, m.name+" "+op.Name) {
-			if b.Verb != awsapi.Create {
+			if b.Verb != cloud.Create {
 				b.Operation = &awsapi.Operation{}
 			}
-			b.Verb = awsapi.Deploy
+			b.Verb = cloud.Deploy
 		}
 		bound[op.Name] = b.Operation
 	}
@@ -82,8 +82,11 @@ func (b *binding) bindRead(kinds []*kind) {
 	head, tail := cutPreposition(noun)
 	for _, exact := range []bool{true, false} {
 		for _, k := range kinds {
-			if k.reads != nil && slices.Contains(k.reads, b.op.Name) != exact || k.reads != nil && !exact ||
-				k.reads == nil && !k.isReadBy(verb, head, tail, termOf(noun), exact) {
+			fits := k.isReadBy(verb, head, tail, termOf(noun), exact)
+			if k.reads != nil {
+				fits = exact && slices.Contains(k.reads, b.op.Name)
+			}
+			if !fits {
 				continue
 			}
 			params := k.match(b.params, true)
@@ -115,13 +118,13 @@ func (k *kind) isReadBy(verb, head, tail string, t term, exact bool) bool {
 		return slot[0].stem().equal(termOf(tail)) || awsapi.Fold(tail) == slot[0].form()
 	})
 	if k.Relation {
-		isTie := func(word string) bool {
+		isRelating := func(word string) bool {
 			return strings.HasPrefix(word, "associat") || strings.HasPrefix(word, "attach")
 		}
-		rest := slices.DeleteFunc(slices.Clone(t), isTie)
-		// A detached resource stays readable, so only a read of the tie will do.
-		tie := len(rest) < len(t) || strings.HasPrefix(k.deletes[0].Name, "Remove") && len(k.slots) > 1 && verb == "List"
-		return !exact && tie && (rest.equal(k.term) || byScope)
+		rest := slices.DeleteFunc(slices.Clone(t), isRelating)
+		// A detached resource stays readable, so only a read of the relation will do.
+		ofRelation := len(rest) < len(t) || strings.HasPrefix(k.deletes[0].Name, "Remove") && len(k.slots) > 1 && verb == "List"
+		return !exact && ofRelation && (rest.equal(k.term) || byScope)
 	}
 	if exact {
 		return t.equal(k.term)
@@ -134,9 +137,9 @@ func (k *kind) isReadBy(verb, head, tail string, t term, exact bool) bool {
 func (b *binding) bindCreate(kinds []*kind) {
 	verb, noun := awsapi.CutVerb(b.op.Name)
 	head, tail := cutPreposition(noun)
-	isTie := slices.Contains([]string{"Attach", "Associate", "Add", "Authorize", "Grant", "Register"}, verb)
+	isRelating := slices.Contains([]string{"Attach", "Associate", "Add", "Authorize", "Grant", "Register"}, verb)
 	makes := slices.Contains([]string{"Create", "Restore", "Undelete", "Recover", "Import", "Copy", "Clone", "Rename"}, verb)
-	for _, relation := range []bool{isTie, !isTie} {
+	for _, relation := range []bool{isRelating, !isRelating} {
 		for _, k := range kinds {
 			same := k.term.equal(termOf(noun)) || k.term.equal(termOf(head)) || k.Relation && k.term.equal(termOf(head+tail))
 			// StartInstances makes no instance, since RunInstances does.
@@ -155,8 +158,9 @@ func (b *binding) bindCreate(kinds []*kind) {
 			makes = makes || k.Own
 		}
 	}
-	if b.Verb = awsapi.Deploy; !makes {
-		b.Verb = awsapi.Update
+	b.Verb = cloud.Deploy
+	if !makes {
+		b.Verb = cloud.Update
 		b.bindUpdate(kinds)
 	}
 }
@@ -204,7 +208,7 @@ func (b *binding) set(k *kind, params match, it *item) {
 		b.States = append(b.States, state.path)
 		k.noteStates(state)
 	}
-	if it.many && k.Own && b.Verb == awsapi.Read {
+	if it.many && k.Own && b.Verb == cloud.Read {
 		for _, f := range b.params {
 			if name, ok := strings.CutSuffix(f.name, "Prefix"); ok && k.takesName() && (field{name: name}).form() == "name" && k.isOwn(field{name: name}) {
 				b.Prefix = f.path
@@ -220,10 +224,10 @@ func (k *kind) noteStates(state field) {
 		k.Lingers = true
 	}
 	for _, word := range state.of.Enum {
-		stage := awsapi.StageOf(awsapi.Fold(word))
-		k.Background = k.Background || stage == awsapi.Deleting
-		k.Lingers = k.Lingers || stage != awsapi.Present
-		k.hasTombstone = k.hasTombstone || stage == awsapi.Deleted || stage == awsapi.Scheduled
+		meaning := awsapi.StateOf(awsapi.Fold(word))
+		k.Background = k.Background || meaning == cloud.Deleting
+		k.Lingers = k.Lingers || meaning != cloud.Live
+		k.hasTombstone = k.hasTombstone || meaning.Absent()
 	}
 }
 
@@ -237,11 +241,11 @@ func (b *binding) readWaiters(k *kind) {
 		}
 		k.Background, k.Lingers = true, true
 		for _, acceptor := range w.Acceptors {
-			var expected string
-			if acceptor.State != "success" || json.Unmarshal(acceptor.Expected, &expected) != nil {
+			expected, isText := acceptor.Expected.(string)
+			if acceptor.State != "success" || !isText {
 				continue
 			}
-			if acceptor.Matcher != "error" && awsapi.StageOf(awsapi.Fold(expected)) == awsapi.Present {
+			if acceptor.Matcher != "error" && awsapi.StateOf(awsapi.Fold(expected)) == cloud.Live {
 				k.Gone = append(k.Gone, awsapi.Fold(expected))
 			} else if acceptor.Matcher == "error" && !strings.HasPrefix(expected, "Validation") {
 				k.NotFound = append(k.NotFound, expected)

@@ -58,7 +58,8 @@ func (m *model) scoreItem(place field, k *kind, depth int) (*item, int) {
 	it := &item{paths: awsapi.Paths{place.path}, many: place.list}
 	if place.of.Type != "structure" { // a list of bare identifiers
 		place.path = ""
-		if it.match = k.match([]field{place}, false); it.match.last() == nil || depth > 1 {
+		it.match = k.match([]field{place}, false)
+		if it.match.last() == nil || depth > 1 {
 			return nil, 0
 		}
 		return it, 1

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
 
@@ -36,7 +38,7 @@ var (
 func findKinds(m *model) ([]*kind, error) {
 	var deletes []*operation
 	for _, op := range m.operations {
-		if awsapi.VerbOf(op.Name) == awsapi.Delete {
+		if awsapi.VerbOf(op.Name) == cloud.Delete {
 			deletes = append(deletes, op)
 		}
 	}
@@ -109,7 +111,7 @@ func (m *model) identifiers(op *operation) []field {
 			}
 			for _, inner := range m.fields(f.of, f.path, true) {
 				inner.required, inner.list = inner.required && f.required, inner.list || f.list
-				if f.required || inner.form() != "" && f.list && awsapi.VerbOf(op.Name) == awsapi.Delete {
+				if f.required || inner.form() != "" && f.list && awsapi.VerbOf(op.Name) == cloud.Delete {
 					next = append(next, inner)
 				}
 			}
@@ -154,7 +156,8 @@ func (k *kind) findSlots(m *model, nouns []term) error {
 	for _, f := range scope {
 		k.addSlot(!f.required, f)
 	}
-	if k.Own = own != nil && !k.Relation; own != nil {
+	k.Own = own != nil && !k.Relation
+	if own != nil {
 		k.addSlot(false, own...)
 	}
 	if len(k.slots) > 0 && k.slots[len(k.slots)-1][0].list && k.noun == "" {
@@ -180,7 +183,7 @@ func (k *kind) addSlot(optional bool, alternatives ...field) {
 func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []field {
 	isCreated := slices.ContainsFunc(m.operations, func(op *operation) bool {
 		verb, noun := awsapi.CutVerb(op.Name)
-		return awsapi.VerbOf(op.Name) == awsapi.Create && verb != "Put" && verb != "Set" && termOf(noun).equal(k.term)
+		return awsapi.VerbOf(op.Name) == cloud.Create && verb != "Put" && verb != "Set" && termOf(noun).equal(k.term)
 	})
 	// DeleteAccessPointPolicy's Name is that of the access point.
 	isPart := false
@@ -210,10 +213,11 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 			case required && i == len(tests)-1 && slices.ContainsFunc(params, tests[0]):
 			case required:
 				k.Borrowed = i == len(tests)-1
-				return []field{slices.MaxFunc(reversed(own), func(a, b field) int { return formRank(b) - formRank(a) })}
+				slices.Reverse(own) // Of equals, the last is the most particular.
+				return []field{slices.MinFunc(own, byForm)}
 			case i < len(tests)-1:
 				own = append(own, slices.DeleteFunc(slices.Clone(params), func(f field) bool { return i != 0 || f.required || !tests[1](f) })...)
-				slices.SortStableFunc(own, func(a, b field) int { return formRank(a) - formRank(b) })
+				slices.SortStableFunc(own, byForm)
 				return own
 			}
 		}
@@ -226,8 +230,10 @@ func isPartOf(f field, noun term) bool {
 	return len(f.stem()) > 0 && len(f.stem()) < len(noun) && noun[:len(noun)-1].contains(f.stem()[len(f.stem())-1:])
 }
 
-func formRank(f field) int {
-	return slices.Index([]string{"id", "identifier", "name", "arn", "url", ""}, f.form())
+// byForm puts the surer form of an identifier first.
+func byForm(a, b field) int {
+	forms := []string{"id", "identifier", "name", "arn", "url", ""}
+	return slices.Index(forms, a.form()) - slices.Index(forms, b.form())
 }
 
 func boolRank(b bool) int {
@@ -235,12 +241,6 @@ func boolRank(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-func reversed(fields []field) []field {
-	fields = slices.Clone(fields)
-	slices.Reverse(fields)
-	return fields
 }
 
 // linkSlots notes which of the service's other resources each slot names.
@@ -291,8 +291,6 @@ func namedFields(m *model, kinds []*kind) map[string]string {
 			named[f.path] = k.Noun
 		}
 	}
-	for name, noun := range moreNamedFields[m.name] {
-		named[name] = noun
-	}
+	maps.Copy(named, moreNamedFields[m.name])
 	return named
 }

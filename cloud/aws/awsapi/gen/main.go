@@ -4,9 +4,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"compress/flate"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
@@ -15,6 +13,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
@@ -62,7 +62,8 @@ func indexFile(models []*model) string {
 			services[awsapi.Fold(meta.ServiceID)] = []string{"rds"}
 		}
 		for _, name := range append(names, otherNames[m.name]...) {
-			if name = awsapi.Fold(name); name != "" && !slices.Contains(services[name], m.name) {
+			name = awsapi.Fold(name)
+			if name != "" && !slices.Contains(services[name], m.name) {
 				services[name] = append(services[name], m.name)
 			}
 		}
@@ -84,21 +85,28 @@ func serviceFile(m *model, all []*model) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	operations := bindOperations(m, kinds)
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	err = encoder.Encode(awsapi.Service{
-		Name: m.name, Signing: m.signing(), Version: m.Metadata.APIVersion,
+	operations, meta := bindOperations(m, kinds), m.Metadata
+	text, err := appendJSON(nil, awsapi.Service{
+		Name: m.name, Signing: m.signing(), Version: meta.APIVersion,
+		ID: meta.ServiceID, Host: meta.EndpointPrefix, Target: meta.TargetPrefix, JSONVersion: meta.JSONVersion,
 		Query: m.speaksQuery(), Global: m.global, Named: namedFields(m, kinds),
 		SensitiveErrors: m.sensitiveErrors(), Maps: m.mapFields(), Enums: m.enumFields(),
 	})
 	for _, op := range m.operations {
+		if err != nil {
+			break
+		}
 		bound := operations[op.Name]
 		bound.SensitiveParams, bound.SensitiveResults = m.sensitiveInAny(all, op.Name)
-		fmt.Fprintf(&text, "%s\t%s\t", op.Name, m.route(op))
-		err = cmp.Or(err, encoder.Encode(bound))
+		text, err = appendJSON(fmt.Appendf(text, "%s\t%s\t", op.Name, m.route(op)), bound)
 	}
-	return text.String(), err
+	return string(text), err
+}
+
+// appendJSON ends a line with a value.
+func appendJSON[T any](text []byte, value T) ([]byte, error) {
+	encoded, err := json.Marshal(value, json.Deterministic(true), json.OmitZeroStructFields(true), json.FormatNilSliceAsNull(true))
+	return append(append(text, encoded...), '\n'), err
 }
 
 func writeZip(path string, files map[string]string) error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // botocoreVersion is the release that the table is made from. NOTICE and docs/aws.md name it too.
@@ -19,9 +20,8 @@ const botocoreVersion = "1.43.107"
 // A model is the newest version of one service's description.
 type model struct {
 	Metadata struct {
-		APIVersion, EndpointPrefix, SigningName, ServiceID, TargetPrefix, Protocol string
-		Protocols                                                                  []string
-		AWSQueryCompatible                                                         *struct{}
+		APIVersion, EndpointPrefix, SigningName, ServiceID, TargetPrefix, JSONVersion, Protocol string
+		AWSQueryCompatible                                                                      *struct{}
 	}
 	Operations map[string]*operation
 	Shapes     map[string]*shape
@@ -58,7 +58,7 @@ type waiter struct {
 	Operation string
 	Acceptors []struct {
 		Matcher, State string
-		Expected       json.RawMessage
+		Expected       any
 	}
 }
 
@@ -112,7 +112,7 @@ func readJSON(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, into); err != nil {
+	if err := json.Unmarshal(text, into, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -200,7 +200,8 @@ func (m *model) fields(s *shape, under string, request bool) []field {
 			continue
 		}
 		f.path = join(under, m.wireName(name, member, request))
-		if f.list = f.of.Type == "list"; f.list {
+		f.list = f.of.Type == "list"
+		if f.list {
 			f.typeName, f.of = f.of.Member.Shape, m.Shapes[f.of.Member.Shape]
 		}
 		fields = append(fields, f)

@@ -4,13 +4,14 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"html"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -114,7 +115,7 @@ func (m *model) body(r ref, value message) trace.Body {
 	case m.Metadata.Protocol == "smithy-rpc-v2-cbor":
 		text, _ = cbor.Marshal(value)
 	default:
-		text, _ = json.Marshal(m.renamed(r, value))
+		text, _ = json.Marshal(m.renamed(r, value), json.Deterministic(true))
 	}
 	return trace.NewBody(string(text))
 }
