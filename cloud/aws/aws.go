@@ -39,6 +39,8 @@ type translator struct {
 	space namespace
 	// err is nil when the call succeeded or has no answer.
 	err *awsapi.Error
+	// lastRefusal serves all the items of a batch.
+	lastRefusal *refusal
 }
 
 func translate(x *trace.Exchange, call *awsapi.Call, api cloud.API) cloud.Call {

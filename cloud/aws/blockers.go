@@ -5,23 +5,39 @@ import (
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
 )
 
-// findBlockers adds the resources that a refusal names as being in the way.
-func (t *translator) findBlockers(p *cloud.Problem, target *cloud.Resource) {
+// referencesIn returns the ARNs and ids in a message. It stops at more than anyone reads, as each item of a batch
+// gets them all.
+func referencesIn(message string) []string {
+	const most = 100
+	references := filter(wordsOf(message), isReference)
+	return references[:min(len(references), most)]
+}
+
+// blockersByID returns those of a refusal's references that are in the target's way.
+func (t *translator) blockersByID(references []string, target *cloud.Resource) []cloud.Mention {
 	id, noun := t.heldID(target)
 	if id == "" || isHidden(id) {
-		id = t.idInMessage(p.Message, noun)
+		id = t.firstOfKind(references, noun)
 	}
-	p.Blockers = slices.DeleteFunc(t.mentions(p.Message, target), func(m cloud.Mention) bool { return m.Name == id })
-	message := strings.ToLower(p.Message)
+	return slices.DeleteFunc(mentions(references, target), func(m cloud.Mention) bool { return m.Name == id })
+}
+
+// blockersByName returns what a refusal calls by a bare name.
+func (t *translator) blockersByName(message string) (blockers []cloud.Mention) {
+	lower := awsapi.Lower(message)
 	for _, n := range namedAfter {
-		if _, after, found := strings.Cut(message, n.phrase); found && n.service == t.Service.Name && len(message) == len(p.Message) {
-			if names := wordsOf(p.Message[len(message)-len(after):]); len(names) > 0 {
-				p.Blockers = append(p.Blockers, cloud.Mention{Name: names[0], Keys: t.space.keysOf(n.noun, nil, names[0]).list()})
-			}
+		at := strings.Index(lower, n.phrase)
+		if at < 0 || n.service != t.Service.Name {
+			continue
+		}
+		if names := wordsOf(message[at+len(n.phrase):]); len(names) > 0 {
+			blockers = append(blockers, cloud.Mention{Name: names[0], Keys: t.space.keysOf(n.noun, nil, names[0]).list()})
 		}
 	}
+	return blockers
 }
 
 // heldID returns the identifier and noun of what is held: the target, or the far end of a relationship.
@@ -37,9 +53,9 @@ func (t *translator) heldID(target *cloud.Resource) (id, noun string) {
 	return target.IDs[0], noun
 }
 
-// idInMessage returns the first id or ARN of that kind in a message, or "".
-func (t *translator) idInMessage(message, noun string) string {
-	for _, word := range wordsOf(message) {
+// firstOfKind returns the first of the ids and ARNs that is of that kind, or "".
+func (t *translator) firstOfKind(references []string, noun string) string {
+	for _, word := range references {
 		if noun != "" && nounOfID(word) == noun || strings.HasPrefix(referenceKeys(word).plainest(), t.space.key(noun, "")) {
 			return word
 		}
@@ -47,8 +63,8 @@ func (t *translator) idInMessage(message, noun string) string {
 	return ""
 }
 
-// mentions returns the ARNs and ids in a message, without the target and what it lies in.
-func (t *translator) mentions(message string, target *cloud.Resource) []cloud.Mention {
+// mentions returns the ARNs and ids without the target and what it lies in.
+func mentions(references []string, target *cloud.Resource) []cloud.Mention {
 	var found []cloud.Mention
 	seen := map[string]bool{target.Parent: true}
 	for _, key := range slices.Concat(handles(target), target.Ends) {
@@ -58,11 +74,11 @@ func (t *translator) mentions(message string, target *cloud.Resource) []cloud.Me
 		version := strings.LastIndexByte(key, ':') // a resource's own version is not its blocker
 		return seen[key] || version > len("arn:aws") && seen[key[:version]]
 	}
-	for _, word := range wordsOf(message) {
+	for _, word := range references {
 		keys := referenceKeys(word).list()
 		isContainer := strings.HasPrefix(word, "vpc-") && target.Kind != "ec2 DhcpOptions" ||
 			strings.Contains(word, ":loadbalancer/") && strings.HasPrefix(target.Name, strings.Replace(word, ":loadbalancer/", ":listener/", 1)+"/")
-		if keys != nil && !isContainer && !slices.ContainsFunc(keys, isSeen) && !slices.ContainsFunc(withoutRegion(keys), isSeen) {
+		if !isContainer && !slices.ContainsFunc(keys, isSeen) && !slices.ContainsFunc(withoutRegion(keys), isSeen) {
 			seen[word] = true
 			// What a stack or a node group names is a part of its own that something else holds.
 			isPart := target.Kind == "cloudformation Stack" || target.Kind == "eks Nodegroup"

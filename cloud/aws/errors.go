@@ -81,7 +81,7 @@ func readError(text cloud.ErrorText) (cloud.Failure, bool) {
 		resource = errtext.Named(string(Name), noun, "")
 	}
 	failure := t.Failure(owner.api, resource)
-	call.classify(&failure, t)
+	call.explain(&failure, t)
 	return failure, errtext.Tells(&failure)
 }
 
@@ -99,10 +99,10 @@ func readQuoted(t *errtext.Text, quoted map[string]string) {
 	t.Failed = t.Failed || anyof.Contains(t.Flat, "transitioned to FAILED", `failed with "`, "HandlerErrorCode") && code != "Throttling"
 }
 
-// classify reads the failure's error as Translate would have.
-func (t *translator) classify(failure *cloud.Failure, text *errtext.Text) {
+// explain reads the failure's error as Translate would have.
+func (t *translator) explain(failure *cloud.Failure, text *errtext.Text) {
 	e := &failure.Events[0]
-	mentioned := t.mentions(strings.ReplaceAll(text.Head, "/", " "), &e.Resource)
+	mentioned := mentions(referencesIn(strings.ReplaceAll(text.Head, "/", " ")), &e.Resource)
 	held := filter(mentioned, func(m cloud.Mention) bool { return strings.HasPrefix(m.Name, "eni-") })
 	switch {
 	case e.Word == "in-use" && len(held) > 0: // the provider waited in vain for a service to let an interface go

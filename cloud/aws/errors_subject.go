@@ -135,7 +135,7 @@ func subjectMessage(parsed *errtext.Text, noun string) string {
 func (t *translator) subjectID(parsed *errtext.Text, terraformID, message string) string {
 	inMessage := ""
 	if kind := t.Op.Kind; kind != nil {
-		inMessage = t.idInMessage(message, kind.Noun)
+		inMessage = t.firstOfKind(referencesIn(message), kind.Noun)
 	}
 	ids := []string{nameInText.Find(parsed.Command + " " + parsed.Flat), inMessage, nameInCommand.Find(parsed.Command), nameInMessage.Find(message)}
 	if parsed.Type != "" { // Pulumi's own name for it is the last resort

@@ -83,6 +83,6 @@ func (t *translator) fail(e *cloud.Event, item *awsapi.Node) {
 	e.Progress, e.Problem = cloud.Failed, t.failure(&about, item)
 	for _, user := range item.Values("Reason/RoleUsageList/Resources") {
 		e.Problem.Cause = cloud.InUse
-		e.Problem.Blockers = append(e.Problem.Blockers, t.mentions(user, &e.Resource)...)
+		e.Problem.Blockers = append(e.Problem.Blockers, mentions(referencesIn(user), &e.Resource)...)
 	}
 }

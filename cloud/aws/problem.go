@@ -10,12 +10,40 @@ import (
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
 )
 
+// A refusal is what an error means, whichever resource it is about. A batch's can name each of its items, so it is
+// read only once, and only as far as it is needed.
+type refusal struct {
+	awsapi.Error
+	action cloud.Action
+	status int
+
+	notFound bool
+	problem  *cloud.Problem
+	// references are the ARNs and ids in its message, and words all of those in order of spelling.
+	references, words []string
+}
+
+func (t *translator) refusalOf(action cloud.Action, err awsapi.Error, status int) *refusal {
+	if last := t.lastRefusal; last == nil || last.Error != err || last.action != action || last.status != status {
+		t.lastRefusal = &refusal{Error: err, action: action, status: status, notFound: isNotFound(t.Op.Kind, err, status)}
+	}
+	return t.lastRefusal
+}
+
+func (r *refusal) hasWord(word string) bool {
+	if r.words == nil {
+		r.words = slices.Sorted(slices.Values(wordsOf(r.Message)))
+	}
+	_, found := slices.BinarySearch(r.words, word)
+	return found
+}
+
 // refuse makes the event tell of an error. The status is 0 for an error inside a successful answer.
 func (t *translator) refuse(e *cloud.Event, err awsapi.Error, status int) {
 	isDelete := e.Action == cloud.Delete
 	switch {
 	// What a create or an update does not find is often something else that it needs.
-	case (isDelete || e.Action == cloud.Read) && isNotFound(t.Op.Kind, err, status):
+	case (isDelete || e.Action == cloud.Read) && t.refusalOf(e.Action, err, status).notFound:
 		e.Answer, e.State = cloud.NotFound, cloud.Gone
 	case isDelete && (t.space.service == "kms" || t.space.service == "secretsmanager") && isScheduled(err.Message):
 		e.Answer, e.Progress, e.State, e.Word, e.Problem = cloud.OK, cloud.Succeeded, cloud.SoftDeleted, err.Code, nil
@@ -27,7 +55,7 @@ func (t *translator) refuse(e *cloud.Event, err awsapi.Error, status int) {
 
 // narrowNotFound keeps a not-found error to the one of several targets that it names.
 func (t *translator) narrowNotFound(e *cloud.Event, id identity, targets int) {
-	if e.Answer == cloud.NotFound && targets > 1 && !slices.Contains(wordsOf(t.err.Message), id.last()) {
+	if e.Answer == cloud.NotFound && targets > 1 && !t.lastRefusal.hasWord(id.last()) {
 		e.Answer, e.State = cloud.Refused, cloud.Unknown
 		e.Problem = &cloud.Problem{Code: t.err.Code, Message: t.err.Message}
 	}
@@ -46,15 +74,34 @@ func isNotFound(kind *awsapi.Kind, err awsapi.Error, status int) bool {
 	return status == 404 && code != "unknownoperationexception"
 }
 
-// problem classifies an error by the service's own table, then by AWS's, then as any cloud would.
-func (t *translator) problem(r *cloud.Resource, action cloud.Action, err awsapi.Error, status int) *cloud.Problem {
+// problem returns what an error means for a resource.
+func (t *translator) problem(target *cloud.Resource, action cloud.Action, err awsapi.Error, status int) *cloud.Problem {
+	r := t.refusalOf(action, err, status)
+	if r.problem == nil {
+		r.problem = t.classify(action, err, status)
+		if isHeld(r.problem) {
+			r.references, r.problem.Blockers = referencesIn(err.Message), t.blockersByName(err.Message)
+		}
+	}
+	p := *r.problem
+	if isHeld(&p) {
+		p.Blockers = append(t.blockersByID(r.references, target), p.Blockers...)
+	}
+	return &p
+}
+
+// classify reads an error by the service's own table, then by AWS's, then as any cloud would.
+func (t *translator) classify(action cloud.Action, err awsapi.Error, status int) *cloud.Problem {
 	p := &cloud.Problem{Code: err.Code, Message: err.Message}
 	p.Cause = httpapi.CauseOf(p, status)
-	switch isInUse := p.Cause == cloud.InUse; {
+	isInUse := p.Cause == cloud.InUse
+	isTaken := anyof.Contains(err.Code, "NameExists", "ResourceExists") ||
+		isInUse && (err.Code == "ResourceInUseException" || strings.Contains(err.Message, "already"))
+	switch {
 	case action == cloud.Create && isScheduled(err.Message):
 		p.Cause = cloud.Reserved
 		return p
-	case action == cloud.Create && (anyof.Contains(err.Code, "NameExists", "ResourceExists") || isInUse && (err.Code == "ResourceInUseException" || strings.Contains(err.Message, "already"))):
+	case action == cloud.Create && isTaken:
 		p.Cause = cloud.Exists
 		return p
 	case strings.HasPrefix(err.Code, "LimitExceeded") && (action != cloud.Create || strings.Contains(strings.ToLower(err.Message), "rate")):
@@ -68,15 +115,14 @@ func (t *translator) problem(r *cloud.Resource, action cloud.Action, err awsapi.
 		httpapi.Explain(p, commonErrors)
 		httpapi.Explain(p, serviceErrors[t.Service.Name])
 	}
-	if p.Cause == cloud.Rejected && p.Explanation == "" && anyof.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(p.Code, "Exception"), "Fault"), "State", "Status") {
+	bareCode := strings.TrimSuffix(strings.TrimSuffix(p.Code, "Exception"), "Fault")
+	if p.Cause == cloud.Rejected && p.Explanation == "" && anyof.HasSuffix(bareCode, "State", "Status") {
 		p.Explanation = "This code means that a resource is in a state that rules the call out. If that one is still changing, a later try works."
 	}
 	if t.isHeldByService(err) {
 		p.Cause, p.Explanation = cloud.InUse, "It reads as a denial, but means that a NAT gateway, a balancer or the like still holds it."
 	}
-	if p.Cause == cloud.InUse || p.Cause == cloud.NotEmpty {
-		t.findBlockers(p, r)
-	} else {
+	if !isHeld(p) {
 		p.BlockerKinds = nil
 	}
 	if p.Cause.Denies() || strings.HasPrefix(p.Code, "KMS") {

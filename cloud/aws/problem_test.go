@@ -1,6 +1,8 @@
 package aws
 
 import (
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -185,5 +187,28 @@ func TestInterfacesPointAtTheirOwners(t *testing.T) {
 	}
 	if r := describe("RDSNetworkInterface"); r.Owner != "" || r.Uses != nil {
 		t.Errorf("an interface of unknown ownership could be blamed: %+v", r)
+	}
+}
+
+// The work shows in the allocations, which must not grow with the square of the batch.
+func TestRefusalOfABatchIsReadOnce(t *testing.T) {
+	for _, code := range []string{"InvalidInstanceID.NotFound", "DependencyViolation"} {
+		allocations := func(size int) float64 {
+			var params, message strings.Builder
+			for i := range size {
+				fmt.Fprintf(&params, "InstanceId.%d=i-%017x&", i+1, i)
+				fmt.Fprintf(&message, "i-%017x, ", i)
+			}
+			c := form("ec2", "TerminateInstances", params.String()).fails(400, code, message.String())
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			Translate(c.Exchange)
+			runtime.ReadMemStats(&after)
+			return float64(after.TotalAlloc - before.TotalAlloc)
+		}
+		allocations(1) // loads the table
+		if small, large := allocations(200), allocations(800); large > 8*small {
+			t.Errorf("%s: 200 items take %.0f bytes, and 800 take %.0f", code, small, large)
+		}
 	}
 }

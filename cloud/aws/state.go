@@ -94,7 +94,7 @@ func (t *translator) failure(e *cloud.Event, item *awsapi.Node) *cloud.Problem {
 	problem := t.problem(&e.Resource, cloud.Delete, err, 0)
 	problem.Code = cmp.Or(problem.Code, e.Word)
 	if problem.Cause == cloud.InUse && problem.Blockers == nil {
-		problem.Blockers = t.mentions(strings.Join(item.Values("Health/Issues/ResourceIds"), " "), &e.Resource)
+		problem.Blockers = mentions(referencesIn(strings.Join(item.Values("Health/Issues/ResourceIds"), " ")), &e.Resource)
 	}
 	return problem
 }
