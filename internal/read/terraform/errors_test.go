@@ -245,8 +245,7 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestPlan(t *testing.T) {
-	p := parse(`
+const samplePlan = `
   # aws_vpc.a will be destroyed
   - resource "aws_vpc" "a" {
       - peer = {
@@ -264,7 +263,10 @@ func TestPlan(t *testing.T) {
       - arn = "not d's"
 aws_vpc.b: Destroying... [id=vpc-2]
 aws_vpc.b: Still destroying... [id=vpc-2, 01m10s elapsed]
-`)
+`
+
+func TestPlan(t *testing.T) {
+	p := parse(samplePlan)
 	want := []trace.TerraformEvent{
 		{Kind: trace.DestroyPlanned, Address: "aws_vpc.a", FullID: "arn:aws:ec2:eu-west-1:1:vpc/vpc-1", Timeout: "30m"},
 		{Kind: trace.DestroyPlanned, Address: "aws_vpc.b", Replaced: true},
@@ -374,16 +376,5 @@ func TestAFailedCallWithNoAddressIsPresumedADestroys(t *testing.T) {
 	}
 	if run, _ := parse(failed).Run(false); !slices.Contains(run.Notes, presumedNote) {
 		t.Errorf("got notes %q", run.Notes)
-	}
-}
-
-func TestSkipValuesLeavesTheStartOfAHeredoc(t *testing.T) {
-	const values = "      - id = \"a\" -> null\r\n\n        # (2 unchanged attributes hidden)\n    }\n"
-	for _, next := range []string{"      - script = <<-EOT\n", "      - script = <<-EOT" + strings.Repeat(" ", 40) + "\r\n", "  Error: no\n", "      - cut = "} {
-		s := NewParser(nil).Stream()
-		fmt.Fprintln(s, "  # aws_vpc.a will be destroyed")
-		if got := s.SkipValues([]byte(values + next)); got != len(values) {
-			t.Errorf("before %q: took %d bytes, want %d", next, got, len(values))
-		}
 	}
 }

@@ -40,9 +40,12 @@ func readListed(text string) (progress, bool) {
 // isValue reports whether a line, without its indentation, is part of a value in a plan, an output or a
 // configuration. Most lines of most output are.
 func isValue(text string) bool {
+	if strings.HasSuffix(text, " -> null") {
+		return true
+	}
 	if len(text) > 2 && text[1] == ' ' && (text[0] == '-' || text[0] == '+' || text[0] == '~') {
 		text = text[2:]
-		if strings.HasSuffix(text, " -> null") || text[0] == '"' || strings.HasPrefix(text, `resource "`) {
+		if text[0] == '"' || text == "{" || strings.HasPrefix(text, `resource "`) {
 			return true
 		}
 	}
@@ -108,41 +111,4 @@ func quotedValue(text string) string {
 		return ""
 	}
 	return value
-}
-
-// SkipValues takes the lines at the start of a raw text for as long as they are empty, or indented values of a plan
-// with nothing to clean, and returns their length. It is a short cut for what Line would do, as such lines are the
-// bulk of any long output.
-func (s *Stream) SkipValues(raw []byte) (taken int) {
-	u := s.last
-	if u == nil || u.name != "" || u.message != nil || u.heredoc != noHeredoc {
-		return 0
-	}
-	for rest := view(raw); strings.HasPrefix(rest, "  ") || strings.HasPrefix(rest, "\n"); {
-		end := strings.IndexByte(rest, '\n')
-		if end < 0 {
-			break
-		}
-		text, indent := cutIndent(strings.TrimSuffix(rest[:end], "\r"))
-		switch {
-		case text == "", isHiddenCount(text):
-		case !isValue(text), mayOpenHeredoc(text):
-			return taken
-		default:
-			u.planned.read(text, indent)
-		}
-		rest = rest[end+1:]
-		taken += end + 1
-	}
-	return taken
-}
-
-// isHiddenCount recognises "# (2 unchanged attributes hidden)".
-func isHiddenCount(text string) bool {
-	return strings.HasPrefix(text, "# (") && strings.HasSuffix(text, " hidden)")
-}
-
-// mayOpenHeredoc allows for the padding and the colour codes that can follow "<<-EOT".
-func mayOpenHeredoc(text string) bool {
-	return !strings.HasSuffix(text, " -> null") && strings.Contains(text, "EOT")
 }

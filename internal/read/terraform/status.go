@@ -42,8 +42,7 @@ func (s *Stream) readStatus(u *unit, text string, at time.Time) bool {
 	if prefix, addr, rest := findAddress(text); addr != "" {
 		if line, ok := readProgress(addr, rest); ok {
 			u.learnPrefix(prefix)
-			u.listing, u.planned.resource, u.command = noListing, nil, command{}
-			s.addProgress(u, line, at)
+			s.takeProgress(u, line, at)
 			return true
 		}
 		if _, output, ok := strings.Cut(rest, "-exec):"); ok && anyof.HasPrefix(rest, " (local-exec):", " (remote-exec):") {
@@ -58,6 +57,12 @@ func (s *Stream) readStatus(u *unit, text string, at time.Time) bool {
 		return true
 	}
 	return s.readBanner(u, text)
+}
+
+// takeProgress is addProgress for a line that also shows that any plan, or another client's command, is over.
+func (s *Stream) takeProgress(u *unit, line progress, at time.Time) {
+	u.listing, u.planned.resource, u.command = noListing, nil, command{}
+	s.addProgress(u, line, at)
 }
 
 // readBanner takes the fixed lines around a plan or an apply.

@@ -281,23 +281,29 @@ func expectWellFormed(t *testing.T, output string) {
 	}
 }
 
-func TestScrambledOutputIsRead(t *testing.T) {
-	var lines []string
+// scrambled joins stretches of the samples, with some lines cut or run together.
+func scrambled(random *rand.Rand) string {
+	lines := strings.Split(samplePlan, "\n")
 	for _, c := range slices.Concat(outputs, errorTexts) {
 		lines = append(lines, strings.Split(c.output, "\n")...)
 	}
+	var output strings.Builder
+	for at := 0; output.Len() < 1500; at++ {
+		if at == 0 || random.IntN(4) == 0 {
+			at = random.IntN(len(lines))
+		}
+		line := lines[at%len(lines)]
+		n := random.IntN(len(line) + 1)
+		output.WriteString([]string{line, line, line, line[:n], line[n:]}[random.IntN(5)])
+		output.WriteString([]string{"\n", "\n", "\n\n", "", " "}[random.IntN(5)])
+	}
+	return output.String()
+}
+
+func TestScrambledOutputIsRead(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 9))
 	for range 500 {
-		var output strings.Builder
-		for at := 0; output.Len() < 1500; at++ {
-			if at == 0 || random.IntN(4) == 0 {
-				at = random.IntN(len(lines))
-			}
-			line := lines[at%len(lines)]
-			n := random.IntN(len(line) + 1)
-			output.WriteString([]string{line, line, line, line[:n], line[n:]}[random.IntN(5)] + []string{"\n", "\n", "\n\n", ""}[random.IntN(4)])
-		}
-		expectWellFormed(t, output.String())
+		expectWellFormed(t, scrambled(random))
 	}
 }
 

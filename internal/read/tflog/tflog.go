@@ -84,7 +84,7 @@ func (s *Scanner) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 	}
 	for midLine := false; ; {
 		if r.isIdle() {
-			s.lines.skip(r.console.SkipValues)
+			s.lines.skip(r.console.ReadPlain)
 		}
 		raw, err := s.lines.next()
 		if errors.Is(err, io.EOF) {
