@@ -14,7 +14,6 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/deletetrace/deletetrace/analyze"
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/show/report"
 	"github.com/deletetrace/deletetrace/trace"
@@ -51,7 +50,7 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 	if err != nil {
 		return err
 	}
-	v, result := &viewedRun{input: in, analyzer: in.analyzer, facts: &in.facts}, in.result
+	v := &viewedRun{input: in, facts: &in.facts}
 	// The screen takes its keys from the controlling terminal, so standard input is free for the file.
 	screen, err := tcell.NewScreen()
 	if err == nil {
@@ -63,7 +62,9 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	err = tui.Run(ctx, screen, tui.Subject{Name: filepath.Base(displayName(in.name)), Result: result, Next: v.next, Fetch: in.cache.Exchange, Report: v.report})
+	err = tui.Run(ctx, screen, tui.Subject{
+		Name: filepath.Base(displayName(in.name)), Result: in.result, Next: v.next, Fetch: in.cache.Exchange, Report: v.report,
+	})
 	for _, path := range v.reports {
 		cmd.PrintErrln("Wrote", path)
 	}
@@ -72,8 +73,7 @@ func runView(cmd *cobra.Command, args []string, terraformOutput string) error {
 
 // A viewedRun is the analysis of a run that may still grow.
 type viewedRun struct {
-	input    *input
-	analyzer *analyze.Analyzer
+	input *input
 	// facts are those of the last result, or nil when that is out of date.
 	facts *trace.Run
 	// reports are the paths written. They are told again at the end, as the screen is then wiped.
@@ -90,7 +90,7 @@ func (v *viewedRun) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 
 // refresh reads what is new, and returns nil if the last result still holds.
 func (v *viewedRun) refresh() (*verdict.Result, error) {
-	facts, err := v.analyzer.Scan(v)
+	facts, err := v.input.analyzer.Scan(v)
 	if err != nil {
 		v.facts = nil // so that the next good scan is passed on, and clears the error
 		return nil, err
@@ -99,7 +99,7 @@ func (v *viewedRun) refresh() (*verdict.Result, error) {
 		return nil, nil
 	}
 	v.facts = &facts
-	return v.analyzer.Result(facts), nil
+	return v.input.analyzer.Result(facts), nil
 }
 
 func (v *viewedRun) next(ctx context.Context) (*verdict.Result, error) {
@@ -116,7 +116,8 @@ func (v *viewedRun) next(ctx context.Context) (*verdict.Result, error) {
 }
 
 func (v *viewedRun) report(result *verdict.Result, sequence *verdict.Sequence) (string, error) {
-	built, err := report.Build(result, v.input.cache.Exchange, report.Options{Sequences: []*verdict.Sequence{sequence}, Version: buildVersion()})
+	options := report.Options{Sequences: []*verdict.Sequence{sequence}, Version: buildVersion()}
+	built, err := report.Build(result, v.input.cache.Exchange, options)
 	if err != nil {
 		return "", err
 	}

@@ -49,6 +49,9 @@ func (w *withStandIns) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 	return run, nil
 }
 
+// largeRun is the number of exchanges from which a collection costs little beside the analysis.
+const largeRun = 10_000
+
 // newReport analyses a source with stand-ins. What it is about is still to be chosen.
 func newReport(source trace.Source, notes []string, options Options) (*Report, error) {
 	options.Sequences = nil // They are the source's, so they hold real names.
@@ -61,6 +64,8 @@ func newReport(source trace.Source, notes []string, options Options) (*Report, e
 	}
 	r.run, r.result = run, analyzer.Result(run)
 	r.timeouts = timeoutEvents(r.result.Run)
-	runtime.GC() // or else writing could grow the heap by half of what analysis held at its peak
+	if len(r.result.Calls) > largeRun {
+		runtime.GC() // or else writing could grow the heap by half of what analysis held at its peak
+	}
 	return r, nil
 }
