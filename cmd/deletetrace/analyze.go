@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
+	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/internal/show/render"
 )
 
@@ -83,8 +84,8 @@ func runAnalyze(cmd *cobra.Command, args []string, options analyzeOptions) error
 	var code error
 	for _, run := range runs {
 		if left := run.Unlisted; left.Runs > 0 {
-			warn(cmd, fmt.Sprintf("%d more runs, with %d deletes, went well; past %d deletes in one file, such runs are left out of the verdict",
-				left.Runs, left.Deletes, maxListed))
+			warn(cmd, fmt.Sprintf("%s, with %s, went well; past %d deletes in one file, such runs are left out of the verdict",
+				printable.Count(left.Runs, "more run"), printable.Count(left.Deletes, "delete"), maxListed))
 		}
 		if run.Err != nil {
 			warn(cmd, run.Err.Error())

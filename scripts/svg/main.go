@@ -55,16 +55,16 @@ func (p *pen) apply(codes string) {
 
 func (p *pen) write(out io.Writer, column, row int, text string) {
 	x, y, width := margin+column*cellWidth, margin+row*cellHeight, utf8.RuneCountInString(text)*cellWidth
-	look := fmt.Sprintf("color:var(--c%d);fill:currentColor", p.colour)
+	style := fmt.Sprintf("color:var(--c%d);fill:currentColor", p.colour)
 	if p.reverse {
-		fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" style="%s"/>`, x, y, width, cellHeight, look)
-		look = "color:var(--bg);fill:currentColor"
+		fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" style="%s"/>`, x, y, width, cellHeight, style)
+		style = "color:var(--bg);fill:currentColor"
 	}
 	if p.bold {
-		look += ";font-weight:bold"
+		style += ";font-weight:bold"
 	}
 	if p.dim {
-		look += ";opacity:.6"
+		style += ";opacity:.6"
 	}
 	var path string
 	glyphs := []rune(text)
@@ -75,11 +75,11 @@ func (p *pen) write(out io.Writer, column, row int, text string) {
 		}
 	}
 	if path != "" {
-		fmt.Fprintf(out, `<g style="%s"><path d="%s"/></g>`, look, path)
+		fmt.Fprintf(out, `<g style="%s"><path d="%s"/></g>`, style, path)
 	}
 	text = string(glyphs)
 	if strings.TrimSpace(text) != "" {
-		fmt.Fprintf(out, `<text x="%d" y="%d" textLength="%d" style="%s">%s</text>`, x, y+13, width, look, html.EscapeString(text))
+		fmt.Fprintf(out, `<text x="%d" y="%d" textLength="%d" style="%s">%s</text>`, x, y+13, width, style, html.EscapeString(text))
 	}
 }
 

@@ -25,6 +25,8 @@ type Writer struct {
 	w         *bufio.Writer
 	separator string
 	err       error
+	// entry is filled anew for each exchange, which spares the collector.
+	entry entry
 }
 
 // NewWriter starts the HAR of a run. version is that of deletetrace.
@@ -38,7 +40,8 @@ func NewWriter(w io.Writer, version string, run trace.Run) *Writer {
 
 // Add writes an exchange, with the Terraform address of the resource that it concerns, if known.
 func (w *Writer) Add(e *trace.Exchange, address string) {
-	w.put(w.separator, newEntry(e, address))
+	w.entry.fill(e, address)
+	w.put(w.separator, &w.entry)
 	w.separator = ",\n"
 }
 
@@ -114,19 +117,19 @@ type pair struct {
 	Value string `json:"value"`
 }
 
-func newEntry(e *trace.Exchange, address string) *entry {
+func (out *entry) fill(e *trace.Exchange, address string) {
 	sent, received := e.Request.Body, e.Response.Body
-	out := &entry{
+	*out = entry{
 		Request: request{
 			Method:      e.Request.Method,
 			URL:         e.Request.URL,
-			message:     newMessage(e.Request.Proto, e.Request.Header, sent),
+			message:     newMessage(e.Request.Proto, e.Request.Header, sent, out.Request.Headers),
 			QueryString: queryOf(e.Request.URL),
 		},
 		Response: response{
 			Status:     e.Response.Status,
 			StatusText: http.StatusText(e.Response.Status),
-			message:    newMessage(e.Request.Proto, e.Response.Header, received),
+			message:    newMessage(e.Request.Proto, e.Response.Header, received, out.Response.Headers),
 		},
 		Facts: entryFacts{
 			Start: e.Start.UTC(), End: e.End.UTC(), Failure: e.Failure, Error: e.Error,
@@ -155,13 +158,12 @@ func newEntry(e *trace.Exchange, address string) *entry {
 	content := &out.Response.Content
 	content.Size, content.MimeType = received.Size, e.Response.Header.Get("Content-Type")
 	content.Text, content.Encoding = encode(received.Text)
-	return out
 }
 
-func newMessage(proto string, header trace.Header, body trace.Body) message {
-	m := message{HTTPVersion: proto, Headers: make([]pair, len(header)), HeadersSize: -1, BodySize: body.Size}
-	for i, field := range header {
-		m.Headers[i] = pair(field)
+func newMessage(proto string, header trace.Header, body trace.Body, buffer []pair) message {
+	m := message{HTTPVersion: proto, Headers: buffer[:0], HeadersSize: -1, BodySize: body.Size}
+	for _, field := range header {
+		m.Headers = append(m.Headers, pair(field))
 	}
 	return m
 }

@@ -62,3 +62,27 @@ func TestSpansFollowThePhases(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAbridgeKeepsTheEndsAndTheEvidence(t *testing.T) {
+	rows := make([]Row, 12)
+	for i := range rows {
+		rows[i] = Row{Exchanges: []int{i + 1}, Evidence: i == 3}
+	}
+	want := []string{" [1]", " [2]", "1 more exchange []", " [4]", "6 more exchanges []", " [11]", " [12]"}
+	if got := describe(Abridge(rows, 6)); !slices.Equal(got, want) || len(Abridge(rows, 12)) != 12 {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestOnlyARefusedDeleteHasBlockers(t *testing.T) {
+	other := new(verdict.Sequence)
+	_, s := build(sent, done)
+	s.Findings = []verdict.Finding{{Related: []verdict.Related{{Sequence: other}, {}, {Sequence: other}, {Sequence: s}}}}
+	if len(Related(s)) != 1 || Blockers(s) != nil {
+		t.Errorf("related %v, blockers %v", Related(s), Blockers(s))
+	}
+	s.Steps[0].Phase = verdict.Refused
+	if got := Blockers(s); len(got) != 1 || got[0] != other {
+		t.Errorf("blockers %v", got)
+	}
+}
