@@ -32,7 +32,7 @@ func hugeRun() *sample {
 // BenchmarkKeyPress times a key and the drawing of a 200×50 screen. A frame at 60 Hz is 16.7 ms.
 func BenchmarkKeyPress(b *testing.B) {
 	s := hugeRun()
-	run := model.NewRun(&s.Result)
+	subject := Subject{Result: &s.Result, Fetch: asRedacted(func(id int) (*trace.Exchange, error) { return s.exchanges[id], nil })}
 	for _, c := range []struct{ name, before, keys string }{
 		{"deletes", "", "j k"},
 		{"deletes-filter", "/ subnet", "7 Backspace"},
@@ -47,8 +47,7 @@ func BenchmarkKeyPress(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			screen := newScreen(b, 200, 50)
 			var pending []func() func()
-			w := newWindow(model.New("huge", run, model.Host{
-				Fetch:      func(id int) (*trace.Exchange, error) { return s.exchanges[id], nil },
+			w := newWindow(model.New(subject, model.Host{
 				Background: func(work func() func()) { pending = append(pending, work) },
 			}))
 			draw := func() {
@@ -83,6 +82,6 @@ func BenchmarkKeyPress(b *testing.B) {
 func BenchmarkIndex(b *testing.B) {
 	s := hugeRun()
 	for b.Loop() {
-		model.New("huge", model.NewRun(&s.Result), model.Host{})
+		model.New(Subject{Result: &s.Result}, model.Host{})
 	}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,28 +15,17 @@ import (
 // wheelRows is how far one notch of the wheel scrolls text. In a list it moves by one row.
 const wheelRows = 3
 
+var keyNames = map[tcell.Key]string{
+	tcell.KeyUp: "↑", tcell.KeyDown: "↓", tcell.KeyLeft: "←", tcell.KeyRight: "→",
+	tcell.KeyBacktab: "shift-tab", tcell.KeyBackspace2: "backspace",
+}
+
 // keyName spells a key as the model's bindings do.
 func keyName(event *tcell.EventKey) string {
-	switch event.Key() {
-	case tcell.KeyRune:
-		if event.Rune() == ' ' {
-			return "space"
-		}
-		return string(event.Rune())
-	case tcell.KeyUp:
-		return "↑"
-	case tcell.KeyDown:
-		return "↓"
-	case tcell.KeyLeft:
-		return "←"
-	case tcell.KeyRight:
-		return "→"
-	case tcell.KeyBacktab:
-		return "shift-tab"
-	case tcell.KeyBackspace2:
-		return "backspace"
+	if event.Key() == tcell.KeyRune {
+		return strings.Replace(string(event.Rune()), " ", "space", 1)
 	}
-	return strings.ToLower(tcell.KeyNames[event.Key()])
+	return cmp.Or(keyNames[event.Key()], strings.ToLower(tcell.KeyNames[event.Key()]))
 }
 
 // InputHandler implements tview.Primitive.

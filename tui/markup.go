@@ -38,11 +38,9 @@ var setUpTview = sync.OnceFunc(func() {
 })
 
 // asciiGlyphs stand in where the locale is not UTF-8. tcell has its own for straight lines and arrows.
-func asciiGlyphs() map[rune]string {
-	return map[rune]string{
-		'╭': "+", '╮': "+", '╰': "+", '╯': "+", '╷': "|", '▸': ">", '‹': "<", '›': ">", '…': "~", '⋮': ":",
-		'✗': "X", '✓': "+", '━': "=", '×': "x", '○': "o", '●': "*", '•': "*",
-	}
+var asciiGlyphs = map[rune]string{
+	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '╷': "|", '▸': ">", '‹': "<", '›': ">", '…': "~", '⋮': ":",
+	'✗': "X", '✓': "+", '━': "=", '×': "x", '○': "o", '●': "*", '•': "*",
 }
 
 // A theme turns tones into tview's styles.

@@ -9,25 +9,11 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
 
-	"github.com/deletetrace/deletetrace/analyze/verdict"
-	"github.com/deletetrace/deletetrace/internal/redact"
-	"github.com/deletetrace/deletetrace/trace"
 	"github.com/deletetrace/deletetrace/tui/internal/model"
 )
 
-// A Subject is the run to browse. Its functions are called in the background, and can overlap.
-type Subject struct {
-	// Name is shown in the header.
-	Name   string
-	Result *verdict.Result
-	// Next waits for a newer result. It is called again and again until one is no longer live, also after
-	// an error, which is shown.
-	Next func(context.Context) (*verdict.Result, error)
-	// Fetch returns the exchange with that ID.
-	Fetch func(id int) (redact.Exchange, error)
-	// Report writes the bug report for one delete, and says where.
-	Report func(*verdict.Result, *verdict.Sequence) (path string, err error)
-}
+// A Subject is the run to browse.
+type Subject = model.Subject
 
 // Run browses until the user quits or ctx ends. It takes over the screen, which must have been
 // initialised, and restores the terminal before it returns.
@@ -39,7 +25,6 @@ func Run(ctx context.Context, screen tcell.Screen, subject Subject) error {
 type session struct {
 	app     *tview.Application
 	browser *model.Browser
-	subject Subject
 	working sync.WaitGroup
 	stopped bool
 }
@@ -50,18 +35,13 @@ type initialised struct{ tcell.Screen }
 func (initialised) Init() error { return nil }
 
 func newSession(screen tcell.Screen, subject Subject) *session {
-	s := &session{app: tview.NewApplication(), subject: subject}
-	s.browser = model.New(subject.Name, model.NewRun(subject.Result), model.Host{
-		Fetch: func(id int) (*trace.Exchange, error) {
-			x, err := subject.Fetch(id)
-			return x.Trace(), err
-		},
-		Report:     subject.Report,
+	s := &session{app: tview.NewApplication()}
+	s.browser = model.New(subject, model.Host{
 		Background: s.background,
 		Copy:       func(text string) { screen.SetClipboard([]byte(text)) },
 		Quit:       s.stop,
 	})
-	for glyph, ascii := range asciiGlyphs() {
+	for glyph, ascii := range asciiGlyphs {
 		screen.RegisterRuneFallback(glyph, ascii)
 	}
 	// With bracketed paste on, pasted text is not taken for commands.
@@ -91,7 +71,7 @@ func (s *session) run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { s.app.QueueUpdate(s.stop) })()
 	ctx, stopFollowing := context.WithCancel(ctx)
 	defer stopFollowing()
-	go s.follow(ctx)
+	go s.follow(ctx, s.browser.Subject)
 	return s.app.Run()
 }
 
@@ -104,9 +84,9 @@ func (s *session) background(work func() (apply func())) {
 	}()
 }
 
-func (s *session) follow(ctx context.Context) {
-	for live := s.subject.Result.Run.Live; live; {
-		result, err := s.subject.Next(ctx)
+func (s *session) follow(ctx context.Context, subject Subject) {
+	for live := subject.Result.Run.Live; live; {
+		result, err := subject.Next(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return

@@ -71,7 +71,7 @@ func (w *window) header(width int) tview.Primitive {
 		signs = append(signs, styled.Good.Of("  ● live"))
 	}
 	bar.AddItem(nil, 0, 1, false)
-	source := styled.Line{styled.Muted.Of(w.browser.Source)}.ClipMiddle(width - signs.Width() - 2)
+	source := styled.Line{styled.Muted.Of(w.browser.Subject.Name)}.ClipMiddle(width - signs.Width() - 2)
 	add(slices.Concat(source, signs, styled.Line{styled.Gap(1)}), "i")
 	return bar
 }

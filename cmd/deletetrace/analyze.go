@@ -119,7 +119,7 @@ func readRuns(cmd *cobra.Command, args []string, options analyzeOptions) ([]rend
 		case file == nil:
 			return nil, err
 		case err != nil:
-			return []render.Run{{Source: file.name, Err: err}}, nil
+			return []render.Run{{Source: file.name, Err: err}}, nil //nolint:nilerr // The run keeps it.
 		}
 		return file.verdicts(), nil
 	case options.terraformOutput != "":

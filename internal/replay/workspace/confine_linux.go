@@ -15,8 +15,8 @@ import (
 // landlockWithNetwork is the first version of Landlock that knows of TCP. Linux 6.7 has it.
 const landlockWithNetwork = 4
 
-// CanConfine reports whether the kernel can hold Terraform to its folders and the proxy's port.
-func CanConfine() bool {
+// canConfine reports whether the kernel can hold Terraform to its folders and the proxy's port.
+func canConfine() bool {
 	version, _, failed := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	return failed == 0 && version >= landlockWithNetwork
 }
@@ -28,7 +28,7 @@ func runConfined(cmd *exec.Cmd, port int, folders ...string) error {
 	go func() {
 		runtime.LockOSThread()
 		cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-		if CanConfine() {
+		if canConfine() {
 			if err := confineThread(port, folders); err != nil {
 				done <- fmt.Errorf("cannot confine it: %w", err)
 				return

@@ -10,7 +10,7 @@ import (
 )
 
 func TestConfinement(t *testing.T) {
-	if !CanConfine() {
+	if !canConfine() {
 		t.Skip("this kernel's Landlock cannot limit TCP")
 	}
 	listen := func() int {

@@ -68,7 +68,7 @@ func Of(result *verdict.Result) Summary {
 			failed = append(failed, newLeft(verdict.Left{Why: verdict.DestroyFailed, Sequence: s}))
 		}
 	}
-	sum.Left = append(failed, others...)
+	sum.Left = slices.Concat(failed, others)
 	sum.count(result.Sequences, listed)
 	sum.Headline = headline(result, sum)
 	if len(result.Sequences) > 1 {
@@ -78,7 +78,7 @@ func Of(result *verdict.Result) Summary {
 }
 
 func newLeft(left verdict.Left) Left {
-	line := Left{Mark: timeline.MarkNeutral, Title: verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)), Reason: left.Reason, Sequence: left.Sequence}
+	line := Left{Mark: timeline.MarkNeutral, Title: verdict.InUnit(left.Unit, cmp.Or(left.Address, left.Resource)), Sequence: left.Sequence}
 	fallback := map[verdict.Why]string{
 		verdict.DestroyFailed: "failed",
 		verdict.NotAttempted:  "not attempted",
@@ -94,7 +94,7 @@ func newLeft(left verdict.Left) Left {
 			fallback = timeline.Outcome(s)
 		}
 	}
-	line.Reason = cmp.Or(line.Reason, fallback)
+	line.Reason = cmp.Or(left.Reason, fallback)
 	return line
 }
 

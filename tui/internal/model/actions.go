@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
@@ -53,7 +54,7 @@ func (b *Browser) openRelated() {
 	case 1:
 		b.push(newTimeline(related[0]))
 	default:
-		list := &DeleteList{Title: "Related to " + d.Title, source: func(run *Run) []*Delete { return run.latest(d).related() }}
+		list := &DeleteList{Title: "Related to " + d.Title, source: func(run *Run) []*Delete { return cmp.Or(run.find(d), d).related() }}
 		list.update(b.Run)
 		b.push(list)
 	}
@@ -73,7 +74,7 @@ func (b *Browser) openText(title string, write func(*Run) *document.Document) {
 
 func (b *Browser) openFindings() {
 	d := b.delete()
-	b.openText(d.Title, func(run *Run) *document.Document { return describeDelete(run.latest(d), true) })
+	b.openText(d.Title, func(run *Run) *document.Document { return describeDelete(cmp.Or(run.find(d), d), true) })
 }
 
 func (b *Browser) toggleChanges() {
@@ -98,7 +99,7 @@ func (b *Browser) writeReport() {
 	b.tell("Writing the report…")
 	d := b.delete()
 	b.host.Background(func() func() {
-		path, err := b.host.Report(d.Run.Result, d.Sequence)
+		path, err := b.Subject.Report(d.Run.Result, d.Sequence)
 		return func() {
 			b.reporting = false
 			if err != nil {

@@ -3,16 +3,30 @@
 package model
 
 import (
+	"context"
+
 	"github.com/deletetrace/deletetrace/analyze/verdict"
-	"github.com/deletetrace/deletetrace/trace"
+	"github.com/deletetrace/deletetrace/internal/redact"
 	"github.com/deletetrace/deletetrace/tui/internal/styled"
 )
 
-// A Host does for the browser what reaches outside it.
-type Host struct {
-	// Fetch and Report are called only in the background.
-	Fetch  func(id int) (*trace.Exchange, error)
+// A Subject is the run to browse. Its functions are called in the background, and can overlap.
+type Subject struct {
+	// Name is shown in the header.
+	Name string
+	// Result is the first one.
+	Result *verdict.Result
+	// Next waits for a newer result. It is called again and again until one is no longer live, also after
+	// an error, which is shown.
+	Next func(context.Context) (*verdict.Result, error)
+	// Fetch returns the exchange with that ID.
+	Fetch func(id int) (redact.Exchange, error)
+	// Report writes the bug report for one delete, and says where.
 	Report func(*verdict.Result, *verdict.Sequence) (path string, err error)
+}
+
+// A Host does for the browser what takes a terminal or an event loop.
+type Host struct {
 	// Background runs work on another goroutine, and then what it returns on the browser's.
 	Background func(work func() (apply func()))
 	Copy       func(text string)
@@ -21,8 +35,8 @@ type Host struct {
 
 // A Browser is all that the user has opened. It belongs to one goroutine.
 type Browser struct {
-	Source string
-	Run    *Run
+	Subject Subject
+	Run     *Run
 	// Notice answers the last key.
 	Notice styled.Line
 	// Stalled says why a live run is not being followed, until the next update.
@@ -46,16 +60,16 @@ type Browser struct {
 var TabNames = []string{"Deletes", "Waterfall", "Traffic", "Summary"}
 
 // New opens on the worst delete.
-func New(source string, run *Run, host Host) *Browser {
+func New(subject Subject, host Host) *Browser {
 	b := &Browser{
-		Source:    source,
+		Subject:   subject,
 		host:      host,
 		deletes:   &DeleteList{Title: "Deletes", source: func(run *Run) []*Delete { return run.worstFirst }},
 		waterfall: newWaterfall(),
 		traffic:   new(Traffic),
 		summary:   &Text{Title: "Summary", write: describeSummary},
 	}
-	b.Update(run)
+	b.Update(NewRun(subject.Result))
 	return b
 }
 

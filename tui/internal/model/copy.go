@@ -31,9 +31,9 @@ func (b *Browser) copyFromExchange(what string, pick func(*trace.Exchange) (stri
 	id := int(b.exchange().Call().ID)
 	b.host.Background(func() func() {
 		var text string
-		exchange, err := b.host.Fetch(id)
+		exchange, err := b.Subject.Fetch(id)
 		if err == nil {
-			text, err = pick(exchange)
+			text, err = pick(exchange.Trace())
 		}
 		if err != nil {
 			return func() { b.fail("Nothing was copied: " + err.Error()) }

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/trace"
 	"github.com/deletetrace/deletetrace/tui/internal/document"
@@ -47,9 +49,7 @@ func (e *Exchange) update(run *Run) {
 	}
 	within := run.owners[number-1]
 	if e.Within != nil {
-		if i := e.Within.findAgain(run.Deletes); i >= 0 {
-			within = run.Deletes[i]
-		}
+		within = cmp.Or(run.find(e.Within), within)
 	}
 	reuseExchange(e, run, number, within)
 }
@@ -94,16 +94,16 @@ func (b *Browser) Load(e *Exchange) (loaded bool) {
 }
 
 func (b *Browser) fetchDocument(want content) (*document.Document, error) {
-	exchange, err := b.host.Fetch(int(want.id))
+	exchange, err := b.Subject.Fetch(int(want.id))
 	if err != nil {
 		return nil, err
 	}
 	if want.comparedID == 0 {
-		return document.Exchange(exchange), nil
+		return document.Exchange(exchange.Trace()), nil
 	}
-	earlier, err := b.host.Fetch(int(want.comparedID))
+	earlier, err := b.Subject.Fetch(int(want.comparedID))
 	if err != nil {
 		return nil, err
 	}
-	return document.Changes(earlier.Response, exchange.Response), nil
+	return document.Changes(earlier.Trace().Response, exchange.Trace().Response), nil
 }

@@ -43,7 +43,7 @@ func groups() []group {
 		}
 	}
 	canFold := func(b *Browser) bool { return shows[*Timeline](b) && b.Page().(*Timeline).canFold() }
-	reading := func(b *Browser) bool { return shows[reader](b) }
+	reading := shows[reader]
 	searching := func(b *Browser) bool { return reading(b) && b.hasQuery() }
 	edit := func(b *Browser) { b.Editing = true }
 	move := func(rows int) func(*Browser) { return func(b *Browser) { b.Page().Move(rows) } }
@@ -113,7 +113,7 @@ func groups() []group {
 			{keys("tab"), "", "the next view", nil, func(b *Browser) { b.showTab(b.Tab + 1) }},
 			{keys("shift-tab"), "", "the previous view", nil, func(b *Browser) { b.showTab(b.Tab - 1) }},
 			{keys("i"), "", "about this run: notes and versions", nil, func(b *Browser) {
-				b.openText("About this run", func(run *Run) *document.Document { return describeRun(b.Source, run) })
+				b.openText("About this run", func(run *Run) *document.Document { return describeRun(b.Subject.Name, run) })
 			}},
 			{keys("?"), "help", "this help", nil, func(b *Browser) { b.openText("Help", help) }},
 			{keys("q", "ctrl-c"), "quit", "quit", nil, func(b *Browser) { b.host.Quit() }},

@@ -199,10 +199,10 @@ func (r *Run) previousLike(number int, within *Delete) int {
 	return 0
 }
 
-// latest returns what a delete from an earlier result has become, or the delete itself.
-func (r *Run) latest(d *Delete) *Delete {
+// find returns what a delete from an earlier result has become, or nil.
+func (r *Run) find(d *Delete) *Delete {
 	if i := d.findAgain(r.Deletes); i >= 0 {
 		return r.Deletes[i]
 	}
-	return d
+	return nil
 }

@@ -23,8 +23,8 @@ type Timeline struct {
 type Entry struct {
 	*timeline.Row
 	// Exchange is the number of the exchange that it opens.
-	Exchange         int
-	Unfolded, Repeat bool
+	Exchange int
+	Repeat   bool
 }
 
 // newTimeline selects the offending row, or else the last.
@@ -46,12 +46,11 @@ func (t *Timeline) layOut() {
 	t.Rows = make([]Entry, 0, len(rows))
 	for i := range rows {
 		entry := Entry{Row: &rows[i], Exchange: rows[i].Exchanges[0]}
-		entry.Unfolded = t.unfolded[t.id(entry.Exchange)]
 		if _, holds := slices.BinarySearch(entry.Exchanges, offending); holds {
 			entry.Exchange = offending
 		}
 		t.Rows = append(t.Rows, entry)
-		if entry.Unfolded {
+		if t.unfolded[t.id(entry.Anchor())] {
 			for _, number := range entry.Exchanges {
 				t.Rows = append(t.Rows, Entry{Row: entry.Row, Exchange: number, Repeat: true})
 			}
@@ -62,8 +61,8 @@ func (t *Timeline) layOut() {
 func (t *Timeline) id(number int) int32 { return t.Delete.Run.Calls[number-1].ID }
 
 func (t *Timeline) update(run *Run) {
-	found := t.Delete.findAgain(run.Deletes)
-	if found < 0 {
+	found := run.find(t.Delete)
+	if found == nil {
 		return // it was merged into another delete; what was known of it stays readable
 	}
 	var id int32
@@ -71,7 +70,7 @@ func (t *Timeline) update(run *Run) {
 	if has {
 		id = t.id(selected.Anchor())
 	}
-	t.Delete = run.Deletes[found]
+	t.Delete = found
 	t.layOut()
 	t.reselect(run.numberOf(id), selected.Repeat)
 }

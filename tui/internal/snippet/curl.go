@@ -64,7 +64,8 @@ func credentials(header trace.Header) []string {
 func repeatable(name string) bool {
 	name = strings.ToLower(name)
 	switch name {
-	case "authorization", "proxy-authorization", "host", "connection", "proxy-connection", "content-length", "content-encoding", "transfer-encoding", "accept-encoding":
+	case "authorization", "proxy-authorization", "host", "connection", "proxy-connection",
+		"content-length", "content-encoding", "transfer-encoding", "accept-encoding":
 		return false
 	}
 	for _, c := range all.Clouds {
