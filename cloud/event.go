@@ -39,7 +39,7 @@ type Event struct {
 
 	// Links are the operations that this answer says can be polled.
 	Links []Link
-	// Polls is the Link.Key that this request follows, if an earlier answer announced it. A dialect that
+	// Polls is the Link.Key that this request follows, if an earlier answer announced it. A cloud that
 	// cannot tell a poll from a read gives a Read with both Polls and Progress set; analysis decides.
 	Polls string
 	// Listing is set on a List event.

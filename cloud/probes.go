@@ -115,12 +115,20 @@ const (
 // MaxBlockers bounds how many of the resources that one refusal names are read.
 const MaxBlockers = 10
 
+// Blockers returns those of the resources that the refusal names which are to be read.
+func (q *Question) Blockers() []Mention {
+	if q.Problem == nil {
+		return nil
+	}
+	return q.Problem.Blockers[:min(len(q.Problem.Blockers), MaxBlockers)]
+}
+
 // RepeatBlockers reads the resources that a refusal names, as the client last read them.
 func RepeatBlockers(q *Question, send Sender) {
 	if q.Problem == nil || q.Problem.Cause.Protects() {
 		return
 	}
-	for _, blocker := range q.Problem.Blockers[:min(len(q.Problem.Blockers), MaxBlockers)] {
+	for _, blocker := range q.Blockers() {
 		for _, key := range blocker.Keys {
 			if _, err := send.Repeat(key); !errors.Is(err, ErrNoRead) {
 				break

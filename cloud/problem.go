@@ -9,7 +9,7 @@ type Problem struct {
 	Explanation string
 
 	// Blockers are the other resources that the error names. Analysis leaves out the target and its
-	// containers, which a dialect cannot know in a poll. For a lock, they are the locked scopes, and the
+	// containers, which a cloud cannot know in a poll. For a lock, they are the locked scopes, and the
 	// target may come before them.
 	Blockers []Mention
 	// BlockerKinds are the Resource.Kind values that the error's wording points at, likeliest first. Give

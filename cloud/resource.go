@@ -2,7 +2,7 @@ package cloud
 
 // A Resource is what one event knows of a resource's identity and relations.
 //
-// Keys are compared byte for byte, so a dialect folds case where its cloud does. An identifier that is
+// Keys are compared byte for byte, so a cloud folds case where its API does. An identifier that is
 // unique across services (an ARM id, an ARN, a CRN, "sg-0a1b") serves as a key as it stands, so that
 // whoever mentions it need not know its kind.
 type Resource struct {

@@ -53,9 +53,20 @@ const (
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = strings.ReplaceAll(strings.ReplaceAll(printable.ShellWord(word), "\n", `'$'\n''`), "\t", `'"$(printf '\t')"'`)
+		word = strings.ReplaceAll(printable.ShellWord(word), "\n", `'$'\n''`)
+		quoted[i] = strings.ReplaceAll(word, "\t", `'"$(printf '\t')"'`)
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Call is Command for a tool's own words, which stand between blanks, and then the arguments.
+func Call(tool string, arguments ...string) string {
+	return Command(append(strings.Fields(tool), arguments...)...)
+}
+
+// Inspection returns the one action that runs a command which only reads.
+func Inspection(text, command string) []Action {
+	return []Action{{Kind: Inspect, Text: text, Command: command}}
 }
 
 // Text words actions as plain text, in which an indented line is there to be pasted.

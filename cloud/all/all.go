@@ -65,7 +65,8 @@ func Translate(x *trace.Exchange) (call cloud.Call) {
 func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	failure, ok := readError(text)
 	if ok && failure.Intent == 0 && onlyStopsDeletes(failure.Events[0].Problem) {
-		if failure.Intent = cloud.Delete; failure.Operation == "" && failure.Events[0].Action == cloud.Update {
+		failure.Intent = cloud.Delete
+		if failure.Operation == "" && failure.Events[0].Action == cloud.Update {
 			failure.Events[0].Action = cloud.Delete
 		}
 	}

@@ -284,3 +284,22 @@ func TestARMReferencesKeepTheirKeysBeyondASCII(t *testing.T) {
 		t.Errorf("%q lacks %q", user.Uses, deleted.Key)
 	}
 }
+
+func TestAnEndlessIDGivesFewKeys(t *testing.T) {
+	id := group + strings.Repeat("/a/b", 5000)
+	p := problemOf(all.Translate(exchange("DELETE " + arm + ` -> 403 {"error":{"code":"AuthorizationFailed","message":"Not over ` + id + `"}}`)))
+	if len(p.Needs) == 0 || len(p.Needs) > 20 {
+		t.Errorf("got %d keys", len(p.Needs))
+	}
+}
+
+func TestADisksNameIsNoFileToAz(t *testing.T) {
+	const compute = group + "/providers/Microsoft.Compute/"
+	for name, want := range map[string]bool{"data": true, "@secrets.txt": false, "--debug": false} {
+		c := cloud.Case{Problem: &cloud.Problem{Cause: cloud.InUse}, Blockers: make([]cloud.Subject, 1)}
+		c.Target.Name, c.Blockers[0].Name = compute+"disks/"+name, compute+"virtualMachines/web"
+		if got := advice.Text(all.Named("azure").Advise(&c)); strings.Contains(got, name) != want {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}

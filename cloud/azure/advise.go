@@ -13,63 +13,6 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-var (
-	whenNotEmpty = []cloud.Cause{cloud.NotEmpty}
-	whenReserved = []cloud.Cause{cloud.Reserved}
-)
-
-const purged = "later destroys purge it, which frees its name and cannot be undone"
-
-var settings = []cloud.Setting{
-	{
-		Type: "azurerm_resource_group", Kind: "Microsoft.Resources/subscriptions/resourceGroups", Causes: whenNotEmpty, OfProvider: true, Destroys: true,
-		Argument: "features.resource_group.prevent_deletion_if_contains_resources", Value: "false", Effect: "every group goes with all that is in it, whoever put it there",
-	},
-	{
-		Type: "azurerm_recovery_services_vault", Kind: "Microsoft.RecoveryServices/vaults", Causes: whenNotEmpty, OfProvider: true, Destroys: true,
-		Argument: "features.recovery_service.purge_protected_items_from_vault_on_destroy", Value: "true", Effect: "a vault goes with its backups",
-	},
-	{
-		Type: "azurerm_netapp_backup_vault", Causes: whenNotEmpty, OfProvider: true, Destroys: true,
-		Argument: "features.netapp.delete_backups_on_backup_vault_destroy", Value: "true", Effect: "a vault goes with its backups",
-	},
-	{
-		Type: "azurerm_netapp_volume", Causes: []cloud.Cause{cloud.Locked}, Phrase: "prevent_volume_destruction", OfProvider: true, Destroys: true,
-		Argument: "features.netapp.prevent_volume_destruction", Value: "false", Effect: "it deletes volumes, with their data",
-	},
-	{
-		Type: "azurerm_key_vault", Kind: "Microsoft.KeyVault/vaults", Causes: whenReserved, OfProvider: true,
-		Argument: "features.key_vault.recover_soft_deleted_key_vaults", Value: "true", Effect: "it recovers the deleted vault in place of making a new one",
-	},
-	{Type: "azurerm_key_vault_secret", Causes: whenReserved, OfProvider: true, Argument: "features.key_vault.recover_soft_deleted_secrets", Value: "true", Effect: recovers},
-	{Type: "azurerm_key_vault_key", Causes: whenReserved, OfProvider: true, Argument: "features.key_vault.recover_soft_deleted_keys", Value: "true", Effect: recovers},
-	{Type: "azurerm_key_vault_certificate", Causes: whenReserved, OfProvider: true, Argument: "features.key_vault.recover_soft_deleted_certificates", Value: "true", Effect: recovers},
-	{Type: "azurerm_key_vault_secret", Kind: "Secret", Phrase: "secrets purge permission", OfProvider: true, Argument: "features.key_vault.purge_soft_deleted_secrets_on_destroy", Value: "false", Effect: unpurged},
-	{Type: "azurerm_key_vault_key", Kind: "Key", Phrase: "keys purge permission", OfProvider: true, Argument: "features.key_vault.purge_soft_deleted_keys_on_destroy", Value: "false", Effect: unpurged},
-	{
-		Type: "azurerm_key_vault_certificate", Kind: "Certificate", Phrase: "certificates purge permission", OfProvider: true,
-		Argument: "features.key_vault.purge_soft_deleted_certificates_on_destroy", Value: "false", Effect: unpurged,
-	},
-	{Type: "azurerm_key_vault_secret", Phrase: purgeProtected, OfProvider: true, Argument: "features.key_vault.purge_soft_deleted_secrets_on_destroy", Value: "false", Effect: unpurged},
-	{Type: "azurerm_key_vault_key", Phrase: purgeProtected, OfProvider: true, Argument: "features.key_vault.purge_soft_deleted_keys_on_destroy", Value: "false", Effect: unpurged},
-	{Type: "azurerm_key_vault_certificate", Phrase: purgeProtected, OfProvider: true, Argument: "features.key_vault.purge_soft_deleted_certificates_on_destroy", Value: "false", Effect: unpurged},
-	{Type: "azurerm_key_vault", Phrase: purgeProtected, OfProvider: true, Argument: "features.key_vault.purge_soft_delete_on_destroy", Value: "false", Effect: unpurged},
-	{Type: "azurerm_api_management", Causes: whenReserved, OfProvider: true, Argument: "features.api_management.recover_soft_deleted", Value: "true", Effect: recovers},
-	{Type: "azurerm_app_configuration", Causes: whenReserved, OfProvider: true, Argument: "features.app_configuration.recover_soft_deleted", Value: "true", Effect: recovers},
-	{Type: "azurerm_cognitive_account", Causes: whenReserved, OfProvider: true, Argument: "features.cognitive_account.purge_soft_delete_on_destroy", Value: "true", Effect: purged, Destroys: true},
-	{
-		Type: "azurerm_machine_learning_workspace", Causes: whenReserved, OfProvider: true, Destroys: true,
-		Argument: "features.machine_learning.purge_soft_deleted_workspace_on_destroy", Value: "true", Effect: purged,
-	},
-}
-
-const (
-	purgeProtected = "purge protection"
-
-	recovers = "it recovers the deleted one in place of making a new one"
-	unpurged = "it leaves what it deletes soft-deleted, and does not try to purge it"
-)
-
 // detachments are the references that can be taken off a blocker, which then stays.
 var detachments = []struct{ held, blocker, command, field string }{
 	{"networkSecurityGroups", "subnets", "network vnet subnet update", "networkSecurityGroup"},
@@ -78,8 +21,8 @@ var detachments = []struct{ held, blocker, command, field string }{
 	{"networkSecurityGroups", "networkInterfaces", "network nic update", "networkSecurityGroup"},
 }
 
-// Advise is Cloud.Advise. A lock gets no fix: one that the run does not manage is someone else's.
-func Advise(c *cloud.Case) []advice.Action {
+// advise is Cloud.Advise. A lock gets no fix: one that the run does not manage is someone else's.
+func advise(c *cloud.Case) []advice.Action {
 	target, known := usableID(c.Target.Name)
 	var actions []advice.Action
 	switch p := c.Problem; {
@@ -88,15 +31,13 @@ func Advise(c *cloud.Case) []advice.Action {
 			actions = inspections(c, target)
 		}
 		if known && len(target.ends) > 1 {
-			actions = append(actions, advice.Action{
-				Kind: advice.Inspect, Text: "See what the activity log says of its delete:",
-				Command: az("monitor activity-log list --offset 1d --status Failed --query [].[resourceId,properties.statusMessage]", activityScope(target)...),
-			})
+			actions = append(actions, advice.Inspection("See what the activity log says of its delete:",
+				advice.Call("az monitor activity-log list --offset 1d --status Failed --query [].[resourceId,properties.statusMessage]", activityScope(target)...))...)
 		}
 	case p.Cause == cloud.Locked && (known || p.Blockers != nil) && strings.Contains(p.Code, "ScopeLocked"):
 		actions = inspectLocks(c, target)
 	case p.Cause == cloud.Unauthenticated:
-		actions = []advice.Action{{Kind: advice.Inspect, Text: "See who is signed in:", Command: "az account show"}}
+		actions = advice.Inspection("See who is signed in:", "az account show")
 	case p.Cause == cloud.Busy && target.isGroup():
 		actions = inspections(c, target)
 	case isARMPath(c.Target.Name) && (p.Cause == cloud.InUse || p.Cause == cloud.NotEmpty):
@@ -122,9 +63,8 @@ func usableID(name string) (id, bool) {
 	return parsed, isWhole && utf8.ValidString(name) && !anyof.Contains(name, trace.Mask, "...", "<", "|", "*", "/-", "/@", "/.", "?", "#", "%")
 }
 
-func az(command string, arguments ...string) string {
-	return advice.Command(slices.Concat([]string{"az"}, strings.Fields(command), arguments)...)
-}
+// isArgument reports whether az would take a name for no more than that. It reads the file that follows an "@".
+func isArgument(name string) bool { return !anyof.HasPrefix(name, "-", "@", trace.Mask) }
 
 // flagsOf names a resource for the commands that take no --ids. Each flag takes one name of its id, after the group's.
 func flagsOf(i id, flags ...string) (arguments []string) {
@@ -145,7 +85,7 @@ func activityScope(target id) []string {
 func inspectLocks(c *cloud.Case, target id) (actions []advice.Action) {
 	for _, lock := range c.Blockers {
 		if named, ok := usableID(lock.Name); ok && lock.Lock {
-			actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "Its notes may say whose it is:", Command: az("lock show --ids", named.path)})
+			actions = append(actions, advice.Action{Kind: advice.Inspect, Text: "Its notes may say whose it is:", Command: advice.Call("az lock show --ids", named.path)})
 		}
 	}
 	if actions != nil {
@@ -153,7 +93,7 @@ func inspectLocks(c *cloud.Case, target id) (actions []advice.Action) {
 	}
 	for _, scope := range lockedScopes(c.Problem.Blockers, target) {
 		if named, ok := usableID(scope); ok {
-			action := advice.Action{Kind: advice.Inspect, Text: "List the locks:", Command: az("lock list", flagsOf(named)...)}
+			action := advice.Action{Kind: advice.Inspect, Text: "List the locks:", Command: advice.Call("az lock list", flagsOf(named)...)}
 			if !slices.Contains(actions, action) {
 				actions = append(actions, action)
 			}
@@ -163,29 +103,27 @@ func inspectLocks(c *cloud.Case, target id) (actions []advice.Action) {
 }
 
 func inspections(c *cloud.Case, target id) []advice.Action {
-	inspect := func(text, command string) []advice.Action {
-		return []advice.Action{{Kind: advice.Inspect, Text: text, Command: command}}
-	}
 	for _, blocker := range cmp.Or(c.Problem, &cloud.Problem{}).Blockers {
 		if link, ok := usableID(blocker.Name); ok && isLink(link) {
-			return inspect("See which service has the link. If that is gone, only Azure support can remove the link:", az("resource show --ids", link.parent().path,
-				"--query", "properties.[serviceAssociationLinks, resourceNavigationLinks][].properties"))
+			const links = "properties.[serviceAssociationLinks, resourceNavigationLinks][].properties"
+			return advice.Inspection("See which service has the link. If that is gone, only Azure support can remove the link:",
+				advice.Call("az resource show --ids", link.parent().path, "--query", links))
 		}
 	}
 	for _, blocker := range c.Blockers {
 		if named, ok := usableID(blocker.Name); ok && len(named.ends) > 2 {
-			return inspect("See what it is:", az("resource show --ids", named.path[:named.ends[2]]))
+			return advice.Inspection("See what it is:", advice.Call("az resource show --ids", named.path[:named.ends[2]]))
 		}
 	}
 	switch _, known := usableID(target.path); {
-	case !known && target.isGroup() && !anyof.HasPrefix(target.name(), "-", "@", trace.Mask): // CI masks the subscription.
-		return inspect("List what is in it:", az("resource list --output table --resource-group", target.name()))
+	case !known && target.isGroup() && isArgument(target.name()): // CI masks the subscription.
+		return advice.Inspection("List what is in it:", advice.Call("az resource list --output table --resource-group", target.name()))
 	case !known:
 		return nil
 	case len(target.ends) <= 2:
-		return inspect("List what is in it:", az("resource list --output table", flagsOf(target)...))
+		return advice.Inspection("List what is in it:", advice.Call("az resource list --output table", flagsOf(target)...))
 	}
-	return inspect("See what it says of its users:", az("resource show --ids", target.path))
+	return advice.Inspection("See what it says of its users:", advice.Call("az resource show --ids", target.path))
 }
 
 func fixes(c *cloud.Case, target id) (actions []advice.Action) {
@@ -195,7 +133,8 @@ func fixes(c *cloud.Case, target id) (actions []advice.Action) {
 		b := &c.Blockers[i]
 		named, ok := usableID(b.Name)
 		// Terraform's are for Terraform to change, and a service's for that service.
-		if !ok || b.Address != "" || b.OwnedBy != nil && (b.OwnedBy.Address != "" || b.OwnedBy.Deleted) || isManaged(named, named) || known && isManaged(named, target) {
+		isTerraforms := b.Address != "" || b.OwnedBy != nil && (b.OwnedBy.Address != "" || b.OwnedBy.Deleted)
+		if !ok || isTerraforms || isManaged(named, named) || known && isManaged(named, target) {
 			continue
 		}
 		if action, ok := fixOf(c, b, named, target); ok && !slices.Contains(actions, action) {
@@ -207,7 +146,7 @@ func fixes(c *cloud.Case, target id) (actions []advice.Action) {
 	if contents != nil {
 		actions = append(actions, advice.Action{
 			Kind: advice.Fix, Text: "Delete " + printable.List(names) + ", data included, unless someone needs that:",
-			Command: az("resource delete --ids", contents...), Destroys: true,
+			Command: advice.Call("az resource delete --ids", contents...), Destroys: true,
 		})
 	}
 	return actions
@@ -224,34 +163,38 @@ func fixOf(c *cloud.Case, b *cloud.Subject, named, target id) (advice.Action, bo
 	short, inNetwork := whole.short(), target.is("subnets", "virtualNetworks")
 	for _, d := range detachments {
 		if target.is(d.held) && whole.is(d.blocker) {
-			return fix(false, "Take it off "+short+", which then goes without:", az(d.command+" --ids", whole.path, "--remove", d.field))
+			return fix(false, "Take it off "+short+", which then goes without:", advice.Call("az "+d.command+" --ids", whole.path, "--remove", d.field))
 		}
 	}
 	switch {
 	case target.is("publicIPAddresses") && whole.is("networkInterfaces"):
 		for _, mention := range c.Problem.Blockers {
 			if part, ok := usableID(mention.Name); ok && isPart(part) && isWithin(part.key, whole.key) {
-				return fix(false, "Take it off "+short+":", az("network nic ip-config update", append(flagsOf(part, "--nic-name", "--name"), "--remove", "publicIPAddress")...))
+				return fix(false, "Take it off "+short+":",
+					advice.Call("az network nic ip-config update", append(flagsOf(part, "--nic-name", "--name"), "--remove", "publicIPAddress")...))
 			}
 		}
-	case target.is("disks") && whole.is("virtualMachines"):
-		return fix(false, "Unmount it on "+short+", then detach it:", az("vm disk detach", append(flagsOf(whole, "--vm-name"), "--name", target.name())...))
+	case target.is("disks") && whole.is("virtualMachines") && isArgument(target.name()):
+		return fix(false, "Unmount it on "+short+", then detach it:",
+			advice.Call("az vm disk detach", append(flagsOf(whole, "--vm-name"), "--name", target.name())...))
 	case !inNetwork:
 	case whole.is("sites"):
-		return fix(false, "Disconnect "+short+" from the network:", az("webapp vnet-integration remove", flagsOf(whole, "--name")...))
+		return fix(false, "Disconnect "+short+" from the network:", advice.Call("az webapp vnet-integration remove", flagsOf(whole, "--name")...))
 	case whole.is("networkInterfaces"):
 		if endpoint, ok := usableID(cmp.Or(b.Detail("endpoint"), interfaceOwner(whole))); ok && endpoint.is("privateEndpoints") {
-			return fix(true, "Delete "+endpoint.short()+", whose interface that is:", az("network private-endpoint delete --ids", endpoint.path))
+			return fix(true, "Delete "+endpoint.short()+", whose interface that is:", advice.Call("az network private-endpoint delete --ids", endpoint.path))
 		}
-		remove := az("network nic delete --ids", whole.path)
+		remove := advice.Call("az network nic delete --ids", whole.path)
 		if machine, ok := usableID(b.Detail("machine")); ok {
-			return fix(true, "Unless it can move to another subnet, delete "+machine.short()+" and its interface:", az("vm delete --yes --ids", machine.path), remove)
-		} else if b.Detail("read") == "" {
+			return fix(true, "Unless it can move to another subnet, delete "+machine.short()+" and its interface:",
+				advice.Call("az vm delete --yes --ids", machine.path), remove)
+		}
+		if b.Detail("read") == "" {
 			return fix(true, "Delete "+short+". Azure refuses that while a machine has it:", remove)
 		}
 		return fix(true, "Delete "+short+", which no machine has:", remove)
 	case whole.is("privateEndpoints") || b.Holds != nil:
-		return fix(true, "Delete "+short+", with all its data. It cannot leave its subnet:", az("resource delete --ids", whole.path))
+		return fix(true, "Delete "+short+", with all its data. It cannot leave its subnet:", advice.Call("az resource delete --ids", whole.path))
 	}
 	return advice.Action{}, false
 }

@@ -14,15 +14,15 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// Translate is Cloud.Translate.
-func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+// translate is Cloud.Translate.
+func translate(raw *trace.Exchange) (cloud.Call, bool) {
 	plane := planeOfCall(raw)
-	if plane == NoPlane {
+	if plane == noPlane {
 		return cloud.Call{}, false
 	}
 	x := httpapi.Read(raw)
 	version := httpapi.Parameter(x.Query, "api-version")
-	if plane != ResourceManager {
+	if plane != managerPlane {
 		return dataPlaneCall(&x, version), true
 	}
 	target := parseKeyedID(x.Path, x.LowerPath)
@@ -35,16 +35,16 @@ func Translate(raw *trace.Exchange) (cloud.Call, bool) {
 }
 
 // planeOfCall also knows ARM under a host of the user's choosing, as in Azure Stack.
-func planeOfCall(x *trace.Exchange) Plane {
+func planeOfCall(x *trace.Exchange) planeKind {
 	host, path, query := trace.SplitURL(x.Request.URL)
-	if plane := PlaneOf(host); plane != NoPlane {
+	if plane := planeOf(host); plane != noPlane {
 		return plane
 	}
 	first, _, _ := strings.Cut(strings.TrimLeft(path, "/"), "/")
 	if strings.EqualFold(first, "subscriptions") && httpapi.Parameter(query, "api-version") != "" || x.Response.Header.Get("x-ms-routing-request-id") != "" {
-		return ResourceManager
+		return managerPlane
 	}
-	return NoPlane
+	return noPlane
 }
 
 func armEvents(x *httpapi.Exchange, target id) []cloud.Event {

@@ -1,4 +1,4 @@
-// Package azure is the dialect of Azure Resource Manager, the Azure data planes and Microsoft Graph.
+// Package azure is all that is known of Azure Resource Manager, the Azure data planes and Microsoft Graph.
 package azure
 
 import (
@@ -26,15 +26,15 @@ var Cloud = cloud.Cloud{
 		Text: "With Azure: open a support request and quote the request ids, or file it in public with the service's API specification.",
 		URL:  "https://github.com/Azure/azure-rest-api-specs/issues",
 	},
-	Contracts: []*cloud.Contract{&ARM, &dataPlane},
+	Contracts: []*cloud.Contract{&armContract, &dataContract},
 
 	Requests: cloud.Requests{CorrelationHeaders: []string{"X-Ms-Correlation-Request-Id"}},
 
-	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
 
-	Advise:   Advise,
+	Advise:   advise,
 	Settings: settings,
 
 	Hosts: hosts,

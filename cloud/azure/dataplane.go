@@ -9,7 +9,6 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/errtext"
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
-	"github.com/deletetrace/deletetrace/internal/base/xmlscan"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -17,12 +16,12 @@ const graphService = "Microsoft Graph"
 
 // dataPlaneResource names what a clean path addresses in Key Vault, Storage, Graph or the like.
 func dataPlaneResource(host, urlPath, selector string) (cloud.API, cloud.Resource) {
-	api := cloud.API{Cloud: Name, Contract: &dataPlane}
+	api := cloud.API{Cloud: Name, Contract: &dataContract}
 	_, api.Service, _ = strings.Cut(host, ".")
 	resource := httpapi.Resource(host, host, urlPath, selector)
 	resource.IDs = append(resource.IDs, resource.Name)
-	switch service := StorageService(host); {
-	case PlaneOf(host) == Graph: // the same object answers under /v1.0 and /beta
+	switch service := storageService(host); {
+	case planeOf(host) == graphPlane: // the same object answers under /v1.0 and /beta
 		api.Version, urlPath, _ = strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
 		versionless := httpapi.Resource(host, host, "/"+urlPath, selector)
 		api.Service, resource.Key, resource.Parent = graphService, versionless.Key, versionless.Parent
@@ -40,7 +39,7 @@ func dataPlaneResource(host, urlPath, selector string) (cloud.API, cloud.Resourc
 
 // dataPlaneCall reads those as plain REST. ARM's contract does not bind them.
 func dataPlaneCall(x *httpapi.Exchange, version string) cloud.Call {
-	storage, selector := StorageService(x.Host) != "", httpapi.Selector(x.Query)
+	storage, selector := storageService(x.Host) != "", httpapi.Selector(x.Query)
 	if storage && x.Method != http.MethodPut && selector == "?comp=metadata" {
 		selector = "" // the only way to read a queue
 	}
@@ -70,15 +69,8 @@ func dataPlaneCall(x *httpapi.Exchange, version string) cloud.Call {
 
 // readStorageError adds what Storage's XML says to the code in its header.
 func readStorageError(problem *cloud.Problem, response *trace.Response) {
-	for s := xmlscan.New(response.Body.Text); s.Next(); {
-		switch open := s.Open(); {
-		case s.Kind != xmlscan.Text || len(open) != 2:
-		case open[1] == "Code":
-			problem.Code = s.Value()
-		case open[1] == "Message":
-			problem.Message = errtext.Before(s.Value(), "RequestId:")
-		}
-	}
-	problem.Code = cmp.Or(response.Header.Get("x-ms-error-code"), problem.Code)
+	reason := httpapi.XMLReason(response.Body.Text)
+	problem.Code = cmp.Or(response.Header.Get("x-ms-error-code"), reason.Code, problem.Code)
+	problem.Message = cmp.Or(errtext.Before(reason.Message, "RequestId:"), problem.Message)
 	problem.Cause = httpapi.CauseOf(problem, response.Status)
 }

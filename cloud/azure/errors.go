@@ -34,19 +34,21 @@ var (
 	pollFailed = lazy.Compile(`polling failed|Long running operation (?:terminated|failed)|Operation failed with status|^(?i:(?:error )?waiting for )[^#]*: Code="|StatusCode=200|RESPONSE 20\d`)
 )
 
-// ReadError is Cloud.ReadError.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
-	t := errtext.Parse(text.Text)
+// readError is Cloud.ReadError.
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
+	t := errtext.Clean(text.Text)
 	isOwn := anyof.HasPrefix(text.Type, "azure", "azapi_", "msgraph_") || strings.HasPrefix(t.Type, "azure") || strings.HasPrefix(t.Command, "az ")
-	if !isOwn && !ownWords().MatchString(t.Flat) && (text.Type != "" || !anyof.Contains(t.Flat, " Message: ", ". Code: ") || !cliError().MatchString(t.Flat)) {
+	isOfCLI := text.Type == "" && anyof.Contains(t.Flat, " Message: ", ". Code: ") && cliError().MatchString(t.Flat)
+	if !isOwn && !isOfCLI && !ownWords().MatchString(t.Flat) {
 		return cloud.Failure{}, false
 	}
+	t.Parse()
 	readReasons(t)
 	if name := operation.Find(t.Flat); name != "" {
 		t.Method = methodOf(name)
 		t.Called(errtext.ActionOf(t.Method))
 	}
-	t.Failed = t.Failed || t.Reasons != nil && (pollFailed().MatchString(t.Flat) || t.Action == cloud.Read && t.Status < 500 && !isDenial(t.Status) && t.Status != http.StatusNotFound && isOperationURL(t.URL))
+	t.Failed = t.Failed || t.Reasons != nil && (pollFailed().MatchString(t.Flat) || isOperationsResult(t))
 
 	api, resource, target := subjectOf(t, text)
 	failure := t.Failure(api, resource)
@@ -70,8 +72,10 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	return failure, errtext.Tells(&failure)
 }
 
-func isDenial(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
+// isOperationsResult reports whether the error is a poll's, and faults the operation and not the poll.
+func isOperationsResult(t *errtext.Text) bool {
+	isOfPoll := t.Status >= http.StatusInternalServerError || t.Status == http.StatusNotFound || cloud.CauseOfStatus(t.Status) == cloud.Denied
+	return t.Action == cloud.Read && isOperationURL(t.URL) && !isOfPoll
 }
 
 func isOperationURL(url string) bool {
@@ -105,11 +109,8 @@ func readReasons(t *errtext.Text) {
 		return
 	}
 	t.Body = gjson.Result{}
-	for _, quoted := range []map[string]string{
-		sdkPoll.Groups(t.Flat), sdkError.Groups(t.Flat), azcore.Groups(t.Flat), storage.Groups(t.Flat),
-		cliError.Groups(t.Flat), cliStatus.Groups(t.Flat),
-	} {
-		if quoted != nil {
+	for _, grammar := range []lazy.Regexp{sdkPoll, sdkError, azcore, storage, cliError, cliStatus} {
+		if quoted := grammar.Groups(t.Flat); quoted != nil {
 			t.Says(cmp.Or(quoted["code"], quoted["status"]), errtext.Before(quoted["message"], " RequestId:"))
 			return
 		}
@@ -150,7 +151,8 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 		given = append(given, group+"/providers"+parts.path)
 	}
 	if strings.EqualFold(noun, "Resource Group") && parts.name == "" || strings.HasPrefix(t.Command, "az group ") {
-		if name = cmp.Or(name, parts.group); name != "" {
+		name = cmp.Or(name, parts.group)
+		if name != "" {
 			subscription := cmp.Or(parts.subscription, subscriptionID.Find(t.Flat), trace.UnknownID)
 			given = append(given, "/subscriptions/"+subscription+"/resourceGroups/"+name)
 		}
@@ -160,21 +162,16 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 		if i > 0 {
 			resourceType = ""
 		}
-		if (isARMPath(candidate) || strings.HasPrefix(candidate, "https://") || i == 0 && anyof.HasPrefix(text.Type, "azuread", "msgraph") && candidate != "") && !strings.Contains(candidate, "...") {
-			api, r, _ := Identify(resourceType, candidate)
-			if len(r.Ends) > 0 {
-				return api, r, parseID(r.Ends[0])
-			}
-			if !isARMPath(r.Name) {
-				return api, r, id{}
-			}
-			return api, r, parseID(r.Name)
+		isID := isARMPath(candidate) || strings.HasPrefix(candidate, "https://") || candidate != "" && anyof.HasPrefix(resourceType, "azuread", "msgraph")
+		if isID && !strings.Contains(candidate, "...") {
+			api, r, _ := identify(resourceType, candidate)
+			return api, r, idOf(&r)
 		}
 	}
 
-	api := cloud.API{Cloud: Name, Contract: &ARM}
+	api := cloud.API{Cloud: Name, Contract: &armContract}
 	if anyof.Contains(t.Flat, "keyvault.BaseClient", "Directory_", "Request_", ".core.windows.net") {
-		api.Contract = &dataPlane
+		api.Contract = &dataContract
 	}
 	r := errtext.Named(string(Name), noun, cmp.Or(name, text.ID))
 	if parts.group == "" {
@@ -185,6 +182,17 @@ func subjectOf(t *errtext.Text, text cloud.ErrorText) (cloud.API, cloud.Resource
 		r.Key = r.Parent + "/" + r.Key
 	}
 	return api, r, parseID(group + "/providers/" + trace.UnknownID + "/" + trace.UnknownID + "/" + name)
+}
+
+// idOf returns a resource's ARM id, or that of which it is a setting. It is empty on a data plane.
+func idOf(r *cloud.Resource) id {
+	switch {
+	case len(r.Ends) > 0:
+		return parseID(r.Ends[0])
+	case isARMPath(r.Name):
+		return parseID(r.Name)
+	}
+	return id{}
 }
 
 // pathEndingIn returns the start of an id in a message that ends in the name, and whose type fits the noun.

@@ -15,7 +15,7 @@ var hosts = cloud.Hosts{
 	},
 	Kind: func(host string) cloud.HostKind {
 		switch {
-		case PlaneOf(host) != NoPlane:
+		case planeOf(host) != noPlane:
 			return cloud.APIHost
 		case cloud.Under(host, signInDomains...):
 			return cloud.SignInHost
@@ -26,16 +26,16 @@ var hosts = cloud.Hosts{
 	},
 }
 
-// A Plane is a family of Azure's APIs.
-type Plane uint8
+// A planeKind is a family of Azure's APIs.
+type planeKind uint8
 
 // The planes.
 const (
-	NoPlane Plane = iota
-	ResourceManager
-	// DataPlane is an API of one resource, such as a vault or a storage account.
-	DataPlane
-	Graph
+	noPlane planeKind = iota
+	managerPlane
+	// dataPlane is an API of one resource, such as a vault or a storage account.
+	dataPlane
+	graphPlane
 )
 
 var (
@@ -60,23 +60,23 @@ var (
 	}
 )
 
-// PlaneOf returns the plane that a host serves. It may have a port.
-func PlaneOf(host string) Plane {
+// planeOf returns the plane that a host serves. It may have a port.
+func planeOf(host string) planeKind {
 	host = cloud.HostName(host)
 	switch {
 	case cloud.Under(host, managerDomains...):
-		return ResourceManager
+		return managerPlane
 	case cloud.Under(host, graphDomains...):
-		return Graph
-	case cloud.Under(host, dataDomains...), StorageService(host) != "":
-		return DataPlane
+		return graphPlane
+	case cloud.Under(host, dataDomains...), storageService(host) != "":
+		return dataPlane
 	}
-	return NoPlane
+	return noPlane
 }
 
-// StorageService returns "blob", "dfs", "file", "queue" or "table" for a storage account's host, or else "".
+// storageService returns "blob", "dfs", "file", "queue" or "table" for a storage account's host, or else "".
 // In ACCOUNT.z12.blob.storage.azure.net it is not the second label.
-func StorageService(host string) string {
+func storageService(host string) string {
 	host = cloud.HostName(host)
 	for _, domain := range storageDomains {
 		if below, ok := strings.CutSuffix(host, domain); ok && strings.HasSuffix(below, ".") {

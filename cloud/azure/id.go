@@ -18,6 +18,8 @@ type id struct {
 	ends []int
 	// kind is the last namespace and the types of the pairs after it, such as "Microsoft.Network/virtualNetworks/subnets".
 	kind string
+	// lastType is that of the last pair, or empty if the id does not end in one.
+	lastType string
 }
 
 // keyOf is how every id becomes a key, so that all spellings of one give the same.
@@ -31,17 +33,17 @@ func parseKeyedID(path, key string) id {
 	for rest := strings.TrimPrefix(path, "/"); rest != ""; {
 		word, afterWord, paired := strings.Cut(rest, "/")
 		if !paired {
-			parsed.trailing = key[len(key)-len(word):]
+			parsed.trailing, parsed.lastType = key[len(key)-len(word):], ""
 			break
 		}
 		var name string
 		name, rest, _ = strings.Cut(afterWord, "/")
 		if isOneOf(word, "providers") {
-			kind = append(kind[:0], name...)
+			kind, parsed.lastType = append(kind[:0], name...), ""
 			continue
 		}
 		parsed.ends = append(parsed.ends, len(path)-len(afterWord)+len(name))
-		kind = append(append(kind, '/'), word...)
+		kind, parsed.lastType = append(append(kind, '/'), word...), word
 	}
 	parsed.kind = string(kind)
 	return parsed
@@ -62,7 +64,9 @@ func (i id) namespace() string {
 	return namespace
 }
 
-func (i id) api() cloud.API { return cloud.API{Cloud: Name, Contract: &ARM, Service: i.namespace()} }
+func (i id) api() cloud.API {
+	return cloud.API{Cloud: Name, Contract: &armContract, Service: i.namespace()}
+}
 
 func (i id) name() string { return i.path[strings.LastIndexByte(i.path, '/')+1:] }
 
@@ -79,8 +83,9 @@ func (i id) owner() id {
 
 // lineage returns the keys of the id and of its containers, innermost first.
 func (i id) lineage() []string {
-	keys := make([]string, 0, len(i.ends))
-	for _, end := range slices.Backward(i.ends) {
+	const deepest = 16 // beyond any real id; each key repeats the one that it lies in
+	keys := make([]string, 0, min(len(i.ends), deepest))
+	for _, end := range slices.Backward(i.ends[max(len(i.ends)-deepest, 0):]) {
 		keys = append(keys, i.key[:end])
 	}
 	return keys
@@ -99,10 +104,7 @@ func (i id) parentKey() string {
 func (i id) parent() id { return parseID(i.path[:len(i.parentKey())]) }
 
 // is reports whether the id's last pair has one of the types.
-func (i id) is(types ...string) bool {
-	slash := strings.LastIndexByte(i.kind, '/')
-	return i.trailing == "" && slash >= 0 && isOneOf(i.kind[slash+1:], types...)
-}
+func (i id) is(types ...string) bool { return isOneOf(i.lastType, types...) }
 
 func (i id) isGroup() bool { return len(i.ends) == 2 && i.is("resourceGroups") }
 

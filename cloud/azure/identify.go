@@ -11,8 +11,8 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// Identify is Cloud.Identify.
-func Identify(resourceType, given string) (cloud.API, cloud.Resource, bool) {
+// identify is Cloud.Identify.
+func identify(resourceType, given string) (cloud.API, cloud.Resource, bool) {
 	provider, noun, _ := strings.Cut(resourceType, "_")
 	switch {
 	case given == "":
@@ -25,21 +25,23 @@ func Identify(resourceType, given string) (cloud.API, cloud.Resource, bool) {
 		if segments := httpapi.Segments(given); given[0] == '/' && len(segments) == 2 {
 			_, r = atURL("https://graph.microsoft.com/v1.0" + given)
 		}
-		return cloud.API{Cloud: Name, Contract: &dataPlane, Service: graphService}, r, true
+		return cloud.API{Cloud: Name, Contract: &dataContract, Service: graphService}, r, true
 	case !isARMPath(given) || strings.Contains(given, "..."):
-		return cloud.API{Cloud: Name, Contract: &ARM}, errtext.Named(string(Name), noun, given), true
+		return cloud.API{Cloud: Name, Contract: &armContract}, errtext.Named(string(Name), noun, given), true
 	}
 	first, second, _ := strings.Cut(given, "|")
 	first, _, _ = strings.Cut(first, "?")
 	target := parseID(httpapi.CleanPath(first))
 	r := target.resource()
+	// These are settings of the resource whose id they borrow.
+	isSetting := !strings.Contains(target.key, "association") &&
+		anyof.HasSuffix(noun, "_association", "_customer_managed_key", "_network_rules", "update_resource", "resource_action")
 	switch {
 	case target.is("objectId"):
 		r = accessPolicy(target.parent(), target.name())
 	case target.is("roleAssignments"):
 		r.Enables = grants(someone, target.parent())
-	// These are settings of the resource whose id they borrow.
-	case isARMPath(second), anyof.HasSuffix(noun, "_association", "_customer_managed_key", "_network_rules", "update_resource", "resource_action") && !strings.Contains(target.key, "association"):
+	case isSetting, isARMPath(second):
 		r = cloud.Resource{Key: keyOf(given) + "#" + noun, Name: given, Short: noun + " of " + r.Short, Kind: noun, Ends: []string{target.key}}
 		if isARMPath(second) {
 			r.Ends = append(r.Ends, keyOf(second))
@@ -55,7 +57,7 @@ func isARMPath(text string) bool {
 // atURL returns what a URL addresses, as a request to it would.
 func atURL(url string) (cloud.API, cloud.Resource) {
 	host, path, query := trace.SplitURL(url)
-	if PlaneOf(host) == ResourceManager || isARMPath(path) {
+	if planeOf(host) == managerPlane || isARMPath(path) {
 		target := parseID(httpapi.CleanPath(path))
 		return target.api(), target.resource()
 	}
@@ -98,7 +100,8 @@ func readSpelled(head string) (s spelled) {
 			break
 		}
 		name, value := strings.TrimSuffix(rest[at[2]:at[3]], " Name"), rest[at[4]:at[5]]
-		switch rest = rest[at[5]:]; strings.ToLower(name) {
+		rest = rest[at[5]:]
+		switch strings.ToLower(name) {
 		case "subscription":
 			s.subscription = value
 		case "resource group":

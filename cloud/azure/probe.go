@@ -30,9 +30,9 @@ const (
 func checkRead(r *trace.Request) error {
 	host, path, query := trace.SplitURL(r.URL)
 	switch err := httpapi.CheckMethod(r); {
-	case err != nil || r.Method == http.MethodHead || PlaneOf(host) == ResourceManager:
+	case err != nil || r.Method == http.MethodHead || planeOf(host) == managerPlane:
 		return err
-	case StorageService(host) == "":
+	case storageService(host) == "":
 		return httpapi.CheckRead(r)
 	case !strings.Contains(query, "restype=") && (len(httpapi.Segments(path)) > 1 || strings.Contains(path, "PartitionKey")):
 		return cloud.ErrSecret
@@ -43,7 +43,7 @@ func checkRead(r *trace.Request) error {
 // readLink is Probes.ReadLink. On ARM a query is never part of a resource's name.
 func readLink(del *trace.Request) string {
 	host, path, query := trace.SplitURL(del.URL)
-	if version := httpapi.Parameter(query, "api-version"); del.Method == http.MethodDelete && version != "" && (PlaneOf(host) == ResourceManager || isARMPath(path)) {
+	if version := httpapi.Parameter(query, "api-version"); del.Method == http.MethodDelete && version != "" && (planeOf(host) == managerPlane || isARMPath(path)) {
 		return "/" + strings.TrimLeft(path, "/") + "?api-version=" + url.QueryEscape(version)
 	}
 	return httpapi.ReadLink(del)
@@ -71,7 +71,7 @@ func newProber() cloud.Prober {
 }
 
 func (p *prober) observe(_ *trace.Exchange, call *cloud.Call) {
-	if call.API.Contract != &ARM || len(call.Events) == 0 || call.Events[0].Answer != cloud.OK {
+	if call.API.Contract != &armContract || len(call.Events) == 0 || call.Events[0].Answer != cloud.OK {
 		return
 	}
 	p.mu.Lock()
@@ -93,17 +93,13 @@ func (p *prober) observe(_ *trace.Exchange, call *cloud.Call) {
 }
 
 func (p *prober) investigate(_ context.Context, q *cloud.Question, send cloud.Sender) error {
-	if q.Target.API.Contract != &ARM || q.Request == nil || !isARMPath(q.Target.Name) {
+	if q.Target.API.Contract != &armContract || q.Request == nil || !isARMPath(q.Target.Name) {
 		cloud.RepeatBlockers(q, send)
 		return nil
 	}
 	target := parseID(q.Target.Name)
 	read := func(path string) (*trace.Exchange, error) { return p.read(parseID(path), target, send) }
-	var problem cloud.Problem
-	if q.Problem != nil {
-		problem = *q.Problem
-	}
-	blockers := problem.Blockers[:min(len(problem.Blockers), cloud.MaxBlockers)]
+	problem, blockers := cmp.Or(q.Problem, &cloud.Problem{}), q.Blockers()
 	p.mu.Lock()
 	wait := p.waits[target.key]
 	p.mu.Unlock()
@@ -216,13 +212,15 @@ func (p *prober) versionOf(resource id, subscription string, send cloud.Sender) 
 	x, err := send.Get(escaped(subscription+"/providers/"+namespace) + resourcesVersion)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.asked[namespace] = err == nil; err != nil {
+	if err != nil {
 		return ""
 	}
+	p.asked[namespace] = true
 	for _, entry := range gjson.Get(x.Response.Body.Text, "resourceTypes").Array() {
 		var stable, newest string
 		for _, version := range entry.Get("apiVersions").Array() {
-			if newest = max(newest, version.Str); len(version.Str) == len("2006-01-02") {
+			newest = max(newest, version.Str)
+			if len(version.Str) == len("2006-01-02") {
 				stable = max(stable, version.Str)
 			}
 		}

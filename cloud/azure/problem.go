@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -135,7 +136,7 @@ func interfaceOwner(named id) string {
 // isManaged recognises what a service keeps in a customer's network for one of its own resources.
 func isManaged(named, target id) bool {
 	// A subscription that someone masked by hand may well be the same.
-	theirs, ours := subscriptionID.Find(named.key), subscriptionID.Find(target.key)
+	theirs, ours := path.Base(subscriptionOf(named)), path.Base(subscriptionOf(target))
 	otherSubscription := theirs != ours && errtext.IsUUID(theirs) && errtext.IsUUID(ours)
 	return otherSubscription || strings.Contains(named.key, "|") || strings.Contains(named.key, "/resourcegroups/mc_") ||
 		isLink(named) || strings.Contains(named.key, "/networkprofiles/")

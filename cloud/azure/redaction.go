@@ -62,15 +62,15 @@ var redaction = cloud.Redaction{
 
 func inspect(x *trace.Exchange) (cloud.Traffic, bool) {
 	plane := planeOfCall(x)
-	if plane == NoPlane {
+	if plane == noPlane {
 		return cloud.Traffic{}, false
 	}
 	host, path, query := trace.SplitURL(x.Request.URL)
 	content := cloud.Resources
 	switch {
-	case plane == DataPlane && isPayload(host, path, query):
+	case plane == dataPlane && isPayload(host, path, query):
 		content = cloud.Payload
-	case plane == DataPlane && isSecretStore(host, path), isSecretAction(x.Request.Method, path):
+	case plane == dataPlane && isSecretStore(host, path), isSecretAction(x.Request.Method, path):
 		content = cloud.Secrets
 	}
 	return cloud.Traffic{Request: content, Response: content}, true
@@ -79,7 +79,7 @@ func inspect(x *trace.Exchange) (cloud.Traffic, bool) {
 // isPayload reports whether the bodies are a blob, a file, messages, table rows or documents.
 func isPayload(host, path, query string) bool {
 	has := func(name string) bool { return httpapi.Parameter(query, name) != "" }
-	switch StorageService(host) {
+	switch storageService(host) {
 	case "":
 		return anyof.Contains(path, "/docs", "/digitaltwins", "/telemetry", "/threads", "/files") || strings.HasSuffix(path, "/query")
 	case "table":

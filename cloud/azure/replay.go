@@ -64,7 +64,7 @@ func startUp(r *trace.Request) (trace.Response, bool) {
 	parts := httpapi.Segments(strings.ToLower(path))
 	path = strings.Join(parts, "/")
 	const tenant = "https://%[1]s/" + dummyGUID
-	switch signIn, manager := cloud.Under(host, signInDomains...), PlaneOf(host) == ResourceManager; {
+	switch signIn, manager := cloud.Under(host, signInDomains...), planeOf(host) == managerPlane; {
 	case signIn && strings.HasSuffix(path, "/token"):
 		claims := fmt.Sprintf(`{"oid":%[1]q,"tid":%[1]q,"appid":%[1]q,"idtyp":"app"}`, dummyGUID)
 		return reply(http.StatusOK, `{"token_type":"Bearer","expires_in":86399,"access_token":"`+httpapi.DummyToken(claims)+`"}`)
@@ -85,7 +85,7 @@ func startUp(r *trace.Request) (trace.Response, bool) {
 // validID accepts ARM and Graph ids, URLs of the data planes, and several of these joined.
 func validID(id string) bool {
 	for part := range strings.SplitSeq(id, "|") {
-		if host, _, _ := trace.SplitURL(part); strings.Contains(part, "://") && (!strings.HasPrefix(part, "https://") || PlaneOf(host) == NoPlane) {
+		if host, _, _ := trace.SplitURL(part); strings.Contains(part, "://") && (!strings.HasPrefix(part, "https://") || planeOf(host) == noPlane) {
 			return false
 		}
 	}
@@ -95,7 +95,7 @@ func validID(id string) bool {
 // replayAttributes gives azapi the type and API version that its id lacks.
 func replayAttributes(resourceType string, calls []*trace.Exchange) []cloud.ReplayAttribute {
 	for _, x := range calls {
-		if call, _ := Translate(x); strings.HasPrefix(resourceType, "azapi_") && x.Request.Method == http.MethodDelete && len(call.Events) > 0 {
+		if call, _ := translate(x); strings.HasPrefix(resourceType, "azapi_") && x.Request.Method == http.MethodDelete && len(call.Events) > 0 {
 			return []cloud.ReplayAttribute{{Names: []string{"type"}, Value: call.Events[0].Resource.Kind + "@" + call.API.Version}}
 		}
 	}

@@ -50,15 +50,16 @@ func (t *Text) readAnswer() {
 		if t.Action == cloud.Delete {
 			t.Called(cloud.Delete)
 		}
-	} else if t.URL = deletedURL.Find(t.Flat); t.URL != "" {
-		t.Method = http.MethodDelete
+	} else if url := deletedURL.Find(t.Flat); url != "" {
+		t.Method, t.URL = http.MethodDelete, url
 		t.Called(cloud.Delete)
 	}
 	afterStatus := ""
 	const mostStatuses = 4 // a client may say which it expected before the one that came
 	for _, at := range status().FindAllStringSubmatchIndex(t.Flat, mostStatuses) {
 		start := max(at[2], at[4], at[6])
-		if t.Status, _ = strconv.Atoi(t.Flat[start : start+3]); t.Status >= http.StatusBadRequest {
+		t.Status, _ = strconv.Atoi(t.Flat[start : start+3])
+		if t.Status >= http.StatusBadRequest {
 			afterStatus = statusText().ReplaceAllString(t.Flat[start+3:], "")
 			break
 		}
@@ -68,15 +69,19 @@ func (t *Text) readAnswer() {
 		t.Intent = cloud.Delete
 	}
 
-	t.Reasons = t.bodyReasons()
+	t.Reasons = httpapi.Reasons(t.Body)
 	if t.Body.Exists() && !slices.ContainsFunc(t.Reasons, func(r httpapi.Reason) bool { return r.Message != "" }) {
 		if cut := cutMessage.Find(t.Flat); cut != "" {
 			t.Reasons = append(t.Reasons, httpapi.Reason{Message: strings.TrimSpace(cut)})
 		}
 	}
-	if t.Reasons != nil {
-		return
+	if t.Reasons == nil {
+		t.readPlainReason(afterStatus)
 	}
+}
+
+// readPlainReason finds a code and a message that are not in JSON.
+func (t *Text) readPlainReason(afterStatus string) {
 	plain := t.Flat
 	if t.Body.Exists() {
 		plain, afterStatus = Before(plain, `{"`, `{ "`), Before(afterStatus, `{"`, `{ "`)
@@ -109,8 +114,6 @@ func (t *Text) readAnswer() {
 		t.Says(code, message)
 	}
 }
-
-func (t *Text) bodyReasons() []httpapi.Reason { return httpapi.Reasons(t.Body) }
 
 // LastClause is what follows the client's account of what it was doing, or else all of Head.
 func (t *Text) LastClause() string {

@@ -21,6 +21,8 @@ import (
 type Text struct {
 	// Flat is all of it on one line, without escapes or a leading "Error:".
 	Flat string
+	// escaped is Flat with its escapes, which a quoted body needs.
+	escaped string
 	// Head is the client's own words, before the answer or the wait that it quotes.
 	Head string
 	// Command is the command line that failed. Type is Pulumi's for the resource, such as "aws:ec2:Vpc".
@@ -56,20 +58,35 @@ const maxText = 32 << 10
 
 // Parse never fails: a text in no grammar has only Flat and Head.
 func Parse(text string) *Text {
+	t := Clean(text)
+	t.Parse()
+	return t
+}
+
+// Clean is the cheap first half of Parse, for a cloud that has yet to see whether the text is its own. It sets Flat,
+// Command and Type.
+func Clean(text string) *Text {
 	if len(text) > maxText {
 		text = strings.ToValidUTF8(text[:maxText], "")
 	}
 	t := &Text{}
-	escaped := withoutRepeat(withoutLabel(oneLine(strings.ReplaceAll(t.cutContext(text), "↵", " "))))
-	t.Flat = escaped
-	if strings.Contains(escaped, `\`) {
-		t.Flat = oneLine(strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\n`, " ", `\t`, " ", `\r`, " ", `\u0027`, "'", `\u003c`, "<", `\u003e`, ">").Replace(escaped))
+	t.escaped = withoutRepeat(withoutLabel(oneLine(strings.ReplaceAll(t.cutContext(text), "↵", " "))))
+	t.Flat = t.escaped
+	if strings.Contains(t.escaped, `\`) {
+		unescape := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\n`, " ", `\t`, " ", `\r`, " ", `\u0027`, "'", `\u003c`, "<", `\u003e`, ">")
+		t.Flat = oneLine(unescape.Replace(t.escaped))
 	}
+	return t
+}
+
+// Parse completes a text from Clean.
+func (t *Text) Parse() {
 	t.Head = t.Flat
 	if at := answerStart().FindStringIndex(t.Flat); at != nil {
 		t.Head = t.Flat[:at[0]]
 	}
-	if t.Body = firstJSON(escaped); !t.Body.Exists() {
+	t.Body = firstJSON(t.escaped)
+	if !t.Body.Exists() && t.Flat != t.escaped {
 		t.Body = firstJSON(t.Flat)
 	}
 	if !t.Body.Exists() && jsonField().MatchString(t.Flat) {
@@ -78,7 +95,6 @@ func Parse(text string) *Text {
 	t.readHead()
 	t.readAnswer()
 	t.readWait()
-	return t
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -93,7 +109,8 @@ func withoutLabel(text string) string {
 			text = text[1 : len(text)-1] // as a log quotes it
 		}
 		if text == before {
-			if text = strings.TrimSpace(strings.TrimSuffix(text, "```")); strings.Count(text, "`")%2 == 1 {
+			text = strings.TrimSpace(strings.TrimSuffix(text, "```"))
+			if strings.Count(text, "`")%2 == 1 {
 				text = strings.TrimSuffix(text, "`") // of Markdown's inline code
 			}
 			return text
@@ -164,7 +181,7 @@ func (t *Text) Says(code, message string) {
 	if code == "" && message == "" {
 		return
 	}
-	t.Reasons = append([]httpapi.Reason{{Code: code, Message: strings.TrimSpace(message)}}, t.bodyReasons()...)
+	t.Reasons = append([]httpapi.Reason{{Code: code, Message: strings.TrimSpace(message)}}, httpapi.Reasons(t.Body)...)
 }
 
 // Called notes what the call that failed did. That tells the intent too, where the client's words do not.

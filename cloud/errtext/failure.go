@@ -43,7 +43,8 @@ func (t *Text) Failure(api cloud.API, resource cloud.Resource) cloud.Failure {
 	case t.Status >= http.StatusOK && t.Status <= http.StatusNoContent && e.Action == cloud.Delete && !waits().MatchString(t.Flat):
 		e.Answer, e.Progress = cloud.OK, cloud.Running
 	default:
-		if e.Problem, failure.Unsent = t.unanswered(); e.Problem != nil {
+		e.Problem, failure.Unsent = t.unanswered()
+		if e.Problem != nil {
 			e.Answer = cloud.Refused
 		}
 		if failure.Unsent && e.Problem.Cause != cloud.Unauthenticated {
@@ -105,6 +106,12 @@ func (t *Text) saysItIsGone() bool {
 	return t.Name != "" && strings.HasSuffix(strings.Trim(subject, `"' `), strings.ToLower(t.Name)) && last != t.Head
 }
 
+// isProtected reports whether a provider refuses a delete on a flag of its own.
+func (t *Text) isProtected() bool {
+	isOfDelete := t.Intent == cloud.Delete || t.Intent == 0 && strings.Contains(t.Flat, "protection")
+	return isOfDelete && protection().MatchString(t.Flat) && protects().MatchString(t.Flat)
+}
+
 // unanswered reads a text that shows no answer of the service's. It may still quote the words of one.
 func (t *Text) unanswered() (problem *cloud.Problem, unsent bool) {
 	problem = &cloud.Problem{Message: t.LastClause()}
@@ -114,14 +121,15 @@ func (t *Text) unanswered() (problem *cloud.Problem, unsent bool) {
 	case noCredentials().MatchString(t.Flat):
 		problem.Cause = cloud.Unauthenticated
 		return problem, true
-	case protection().MatchString(t.Flat) && protects().MatchString(t.Flat) && (t.Intent == cloud.Delete || t.Intent == 0 && strings.Contains(t.Flat, "protection")):
+	case t.isProtected():
 		return &cloud.Problem{Cause: cloud.Locked, Message: t.Flat}, true
 	}
 	if first := Before(t.Head, ": "); httpapi.CauseOf(problem, 0) == cloud.Rejected && IntentOf(first) == 0 && strings.Contains(first, ". ") {
 		problem.Message = t.Head // its colon is the service's own
 	}
 	// With no status or code, a loose word is as likely the provider's own as the service's.
-	switch problem.Cause = httpapi.CauseOf(problem, 0); {
+	problem.Cause = httpapi.CauseOf(problem, 0)
+	switch {
 	case problem.Cause == cloud.Rejected, problem.Cause == cloud.Internal,
 		problem.Cause == cloud.InUse && !refusal().MatchString(problem.Message):
 		return nil, false
@@ -140,7 +148,9 @@ func Named(scope, noun, name string) cloud.Resource {
 		return cloud.Resource{Kind: noun, Short: noun}
 	}
 	short := name[strings.LastIndexByte(strings.TrimSuffix(name, "/"), '/')+1:]
-	return cloud.Resource{Key: scope + ":" + strings.ToLower(noun) + "/" + name, Name: name, Short: strings.TrimSpace(noun + " " + short), Kind: noun, IDs: []string{name}}
+	return cloud.Resource{
+		Key: scope + ":" + strings.ToLower(noun) + "/" + name, Name: name, Short: strings.TrimSpace(noun + " " + short), Kind: noun, IDs: []string{name},
+	}
 }
 
 var uuid = lazy.Compile(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)

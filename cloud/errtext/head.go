@@ -55,7 +55,8 @@ func (t *Text) readHead() {
 		t.Intent = cloud.Delete
 		return
 	}
-	if t.Intent = cmp.Or(t.Intent, IntentOf(t.Head)); t.Intent == 0 && strings.Contains(t.Flat, "waiting for resource to be gone") {
+	t.Intent = cmp.Or(t.Intent, IntentOf(t.Head))
+	if t.Intent == 0 && strings.Contains(t.Flat, "waiting for resource to be gone") {
 		t.Intent = cloud.Delete
 	}
 	match := subject().FindStringSubmatch(t.Head)
@@ -87,9 +88,15 @@ func (t *Text) NameFromMessage() {
 	text := httpapi.AllText(t.Reasons) + ": " + t.Flat
 	if match := subjectOfMessage().FindStringSubmatch(text); match != nil {
 		t.Noun, t.Name = cmp.Or(strings.TrimSuffix(t.Noun, " "+match[2]), match[1]), match[2]
-	} else if match := idOfMessage().FindStringSubmatch(text); match != nil && (t.Noun == "" || strings.HasSuffix(strings.ToLower(t.Noun), strings.ToLower(match[1]))) {
+		return
+	}
+	match := idOfMessage().FindStringSubmatch(text)
+	if match != nil && (t.Noun == "" || strings.HasSuffix(strings.ToLower(t.Noun), strings.ToLower(match[1]))) {
 		t.Noun, t.Name, t.NameIsGuess = cmp.Or(t.Noun, match[1]), cmp.Or(match[2:]...), true
-	} else if match := nounOfRefusal().FindStringSubmatch(text); match != nil && t.Noun == "" && !slices.Contains([]string{"it", "this", "entity", "resource"}, match[1]) {
+		return
+	}
+	match = nounOfRefusal().FindStringSubmatch(text)
+	if match != nil && t.Noun == "" && !slices.Contains([]string{"it", "this", "entity", "resource"}, match[1]) {
 		t.Noun, t.Name = match[1], match[2]
 	}
 }

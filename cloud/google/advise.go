@@ -10,16 +10,12 @@ import (
 	"github.com/deletetrace/deletetrace/internal/base/lazy"
 )
 
-func inspect(text, command string) []advice.Action {
-	return []advice.Action{{Kind: advice.Inspect, Text: text, Command: command}}
-}
-
 func fix(text, command string, destroys bool) advice.Action {
 	return advice.Action{Kind: advice.Fix, Text: text, Command: command, Destroys: destroys}
 }
 
-// Advise is Cloud.Advise. A lien gets no fix: one that the run does not manage is someone else's.
-func Advise(c *cloud.Case) []advice.Action {
+// advise is Cloud.Advise. A lien gets no fix: one that the run does not manage is someone else's.
+func advise(c *cloud.Case) []advice.Action {
 	p := c.Problem
 	if p == nil {
 		return nil
@@ -31,7 +27,8 @@ func Advise(c *cloud.Case) []advice.Action {
 	edits := cloud.Edits(settings, c)
 	switch {
 	case p.Cause == cloud.Unauthenticated:
-		return inspect("See who is signed in. Terraform uses the application default credentials, which gcloud auth application-default login renews:", "gcloud auth list")
+		return advice.Inspection("See who is signed in. Terraform uses the application default credentials, which gcloud auth application-default login renews:",
+			"gcloud auth list")
 	case strings.Contains(p.Message, serviceIsOff):
 		return enableService(p, target.project())
 	case strings.Contains(p.Message, notRunning):
@@ -42,7 +39,7 @@ func Advise(c *cloud.Case) []advice.Action {
 	case !whole:
 		return edits
 	case p.Cause == cloud.Denied && target.project() != "":
-		return inspect("See who has which role:", gcloud("", "projects get-iam-policy", target.project()))
+		return advice.Inspection("See who has which role:", gcloud("", "projects get-iam-policy", target.project()))
 	case p.Cause == cloud.Busy:
 		return runningOperations(target)
 	case p.Cause == cloud.Reserved:
@@ -86,11 +83,11 @@ func runningOperations(target name) []advice.Action {
 	const text = "See what is still running:"
 	switch {
 	case target.has(gke, "clusters"):
-		return inspect(text, gcloud(target.project(), "container operations list", "--location", target.in("locations"), "--filter", "status!=DONE"))
+		return advice.Inspection(text, gcloud(target.project(), "container operations list", "--location", target.in("locations"), "--filter", "status!=DONE"))
 	case target.has(sql, "instances"):
-		return inspect(text, gcloud(target.project(), "sql operations list", "--instance", target.in("instances"), "--limit", "5"))
+		return advice.Inspection(text, gcloud(target.project(), "sql operations list", "--instance", target.in("instances"), "--limit", "5"))
 	case target.service == compute:
-		return inspect(text, gcloud(target.project(), "compute operations list", "--filter", "status!=DONE"))
+		return advice.Inspection(text, gcloud(target.project(), "compute operations list", "--filter", "status!=DONE"))
 	}
 	return nil
 }
@@ -106,7 +103,8 @@ func undelete(target name) []advice.Action {
 	case target.is("iam", "workloadIdentityPools"):
 		command = gcloud(project, "iam workload-identity-pools undelete", target.id(), "--location", target.in("locations"))
 	case target.is("iam", "providers"):
-		command = gcloud(project, "iam workload-identity-pools providers undelete", target.id(), "--workload-identity-pool", target.in("workloadIdentityPools"), "--location", target.in("locations"))
+		command = gcloud(project, "iam workload-identity-pools providers undelete", target.id(),
+			"--workload-identity-pool", target.in("workloadIdentityPools"), "--location", target.in("locations"))
 	}
 	if command == "" {
 		return nil
@@ -117,16 +115,17 @@ func undelete(target name) []advice.Action {
 func inspectLock(target name, p *cloud.Problem) []advice.Action {
 	switch {
 	case target.is(manager, "projects") && strings.Contains(p.Message, "[xpn."):
-		return inspect("See which projects still use its networks. Once none does, gcloud compute shared-vpc disable lifts the lien:",
+		return advice.Inspection("See which projects still use its networks. Once none does, gcloud compute shared-vpc disable lifts the lien:",
 			gcloud("", "compute shared-vpc list-associated-resources", target.id()))
 	case target.is(manager, "projects"):
-		return inspect("See who placed the lien, and why:", gcloud(target.id(), "alpha resource-manager liens list"))
+		return advice.Inspection("See who placed the lien, and why:", gcloud(target.id(), "alpha resource-manager liens list"))
 	case target.has(storage, "b"):
-		return inspect("See its retention policy and holds:", gcloud("", "storage buckets describe", "gs://"+target.in("b")))
+		return advice.Inspection("See its retention policy and holds:", gcloud("", "storage buckets describe", "gs://"+target.in("b")))
 	case target.is(compute, "instances"):
 		return []advice.Action{fix("If it is meant to go, lift its protection:", computeCommand(target, "update", "--no-deletion-protection"), true)}
 	case target.is(sql, "instances"):
-		return []advice.Action{fix("If it is meant to go, lift its protection:", gcloud(target.project(), "sql instances patch", target.id(), "--no-deletion-protection"), true)}
+		return []advice.Action{fix("If it is meant to go, lift its protection:",
+			gcloud(target.project(), "sql instances patch", target.id(), "--no-deletion-protection"), true)}
 	}
 	return nil
 }
@@ -139,12 +138,12 @@ func emptyIt(target name, edits []advice.Action) []advice.Action {
 		if edits == nil {
 			edits = []advice.Action{fix("If no one needs them, delete every version of every object:", gcloud("", "storage rm --all-versions", all), true)}
 		}
-		return append(inspect(look, gcloud("", "storage ls --all-versions", all)), edits...)
+		return append(advice.Inspection(look, gcloud("", "storage ls --all-versions", all)), edits...)
 	case target.is(dns, "managedZones"):
-		return append(inspect(look, gcloud(target.project(), "dns record-sets list", "--zone", target.id())), edits...)
+		return append(advice.Inspection(look, gcloud(target.project(), "dns record-sets list", "--zone", target.id())), edits...)
 	case target.is(manager, "folders"):
-		return append(inspect("See its projects:", gcloud("", "projects list", "--filter", "parent.id="+target.id())),
-			inspect("See its folders:", gcloud("", "resource-manager folders list", "--folder", target.id()))...)
+		return append(advice.Inspection("See its projects:", gcloud("", "projects list", "--filter", "parent.id="+target.id())),
+			advice.Inspection("See its folders:", gcloud("", "resource-manager folders list", "--folder", target.id()))...)
 	}
 	return edits
 }
@@ -152,7 +151,7 @@ func emptyIt(target name, edits []advice.Action) []advice.Action {
 // leaveProducers is for a private connection. Its peering would hold the network even if Terraform forgot it.
 func leaveProducers(c *cloud.Case, target name, edits []advice.Action) []advice.Action {
 	project, network := target.project(), target.in("networks")
-	actions := inspect("See whether a database still uses the network. Memorystore, Filestore and AlloyDB can too:",
+	actions := advice.Inspection("See whether a database still uses the network. Memorystore, Filestore and AlloyDB can too:",
 		gcloud(project, "sql instances list", "--filter", "settings.ipConfiguration.privateNetwork~/"+network+"$"))
 	if slices.ContainsFunc(slices.Concat(c.Blockers, c.Suspects), func(s cloud.Subject) bool { return s.Kind != "" }) {
 		return actions // the run shows one that is still there
@@ -170,12 +169,12 @@ func inspectUsers(c *cloud.Case, target name) []advice.Action {
 	for _, b := range slices.Concat(c.Blockers, c.Suspects) {
 		if n, ok := usable(b.Key); ok {
 			if _, known := groupOf(n); known {
-				return inspect("See what it is, and whose:", computeCommand(n, "describe"))
+				return advice.Inspection("See what it is, and whose:", computeCommand(n, "describe"))
 			}
 		}
 	}
 	if target.is(sql, "instances") {
-		return inspect("See its replicas:", gcloud(target.project(), "sql instances describe", target.id(), "--format", "value(replicaNames)"))
+		return advice.Inspection("See its replicas:", gcloud(target.project(), "sql instances describe", target.id(), "--format", "value(replicaNames)"))
 	}
 	return nil
 }

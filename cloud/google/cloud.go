@@ -30,10 +30,10 @@ var Cloud = cloud.Cloud{
 	},
 	Contracts: []*cloud.Contract{&aip, &older},
 
-	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
-	Advise:    Advise,
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
+	Advise:    advise,
 	Settings:  settings,
 
 	Hosts:     hosts,

@@ -126,8 +126,8 @@ func (q *quote) readMessage(message string) {
 // ownRefusal matches how the provider declines to delete contents.
 var ownRefusal = lazy.Compile("(?i)trying to delete (bucket|folder) (\\S+) .*without `?force_destroy")
 
-// ReadError is Cloud.ReadError.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
+// readError is Cloud.ReadError.
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
 	if !strings.HasPrefix(text.Type, "google_") && !hasMark(text) {
 		return cloud.Failure{}, false
 	}

@@ -53,7 +53,8 @@ func detachment(target, blocker name) (advice.Action, bool) {
 		}
 		return fix("Unmount it on "+short+", then detach it:", computeCommand(blocker, "detach-disk", arguments...), false), true
 	case target.is(compute, "resourcePolicies") && blocker.is(compute, "disks", "instances"):
-		return fix("Take it off "+short+", which then goes without that schedule:", computeCommand(blocker, "remove-resource-policies", "--resource-policies", target.id()), false), true
+		return fix("Take it off "+short+", which then goes without that schedule:",
+			computeCommand(blocker, "remove-resource-policies", "--resource-policies", target.id()), false), true
 	case target.is(compute, "networkEndpointGroups") && blocker.is(compute, "backendServices") && target.in("zones") != "":
 		return fix("Take it out of "+short+", which then sends it no traffic:",
 			computeCommand(blocker, "remove-backend", "--network-endpoint-group", target.id(), "--network-endpoint-group-zone", target.in("zones")), false), true

@@ -59,12 +59,15 @@ func isPlain(id string) bool {
 // usable returns the name behind a key, if a command or a request can take all of it.
 func usable(key string) (name, bool) {
 	n, ok := parseName("", key)
-	return n, ok && n.trailing == "" && !slices.ContainsFunc(n.parts, func(p part) bool { return !isWord(p.collection) || !isPlain(p.id) && p.collection != "global" })
+	for _, p := range n.parts {
+		ok = ok && isWord(p.collection) && (isPlain(p.id) || p.collection == "global")
+	}
+	return n, ok && n.trailing == ""
 }
 
 // gcloud writes a command that runs in a project, whatever the user's configuration says.
 func gcloud(project, words string, arguments ...string) string {
-	command := advice.Command(slices.Concat([]string{"gcloud"}, strings.Fields(words), arguments)...)
+	command := advice.Call("gcloud "+words, arguments...)
 	switch {
 	case project == "":
 		return command

@@ -85,15 +85,15 @@ func TestDamagedCallsNeverPanic(t *testing.T) {
 		for range 20 {
 			from := random.IntN(len(line))
 			damaged := line[:from] + line[min(from+random.IntN(30), len(line)):]
-			google.ReadError(cloud.ErrorText{Type: "google_project", ID: damaged[from/2:], Text: damaged})
+			google.Cloud.ReadError(cloud.ErrorText{Type: "google_project", ID: damaged[from/2:], Text: damaged})
 			x := readExchange(damaged)
-			call, ours := google.Translate(&x)
+			call, ours := google.Cloud.Translate(&x)
 			if _, inspected := google.Cloud.Redaction.Inspect(&x); inspected != ours {
 				t.Errorf("redaction and translation disagree on whose %s is", x.Request.URL)
 			}
 			google.Cloud.Logs.Fit(&x.Request, &x.Response)
 			for _, e := range call.Events {
-				google.Advise(&cloud.Case{Target: cloud.Subject{Resource: e.Resource}, Problem: e.Problem})
+				google.Cloud.Advise(&cloud.Case{Target: cloud.Subject{Resource: e.Resource}, Problem: e.Problem})
 			}
 		}
 	}

@@ -38,8 +38,8 @@ func serviceOfType(noun string) string {
 	return first
 }
 
-// Identify is Cloud.Identify.
-func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
+// identify is Cloud.Identify.
+func identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
 	noun, ours := strings.CutPrefix(resourceType, "google_")
 	if !ours {
 		return cloud.API{}, cloud.Resource{}, false

@@ -100,7 +100,9 @@ func parseName(service, text string) (name, bool) {
 }
 
 // roots start relative names.
-var roots = []string{"projects/", "folders/", "organizations/", "billingAccounts/", "accessPolicies/", "liens/", "tagKeys/", "tagValues/", "tagBindings/", "locations/", "apps/"}
+var roots = []string{
+	"projects/", "folders/", "organizations/", "billingAccounts/", "accessPolicies/", "liens/", "tagKeys/", "tagValues/", "tagBindings/", "locations/", "apps/",
+}
 
 func (n name) child(collection, id string) name {
 	return name{service: n.service, parts: append(slices.Clip(n.parts), part{collection, id})}

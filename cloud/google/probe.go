@@ -1,6 +1,7 @@
 package google
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -54,9 +55,10 @@ func investigate(_ context.Context, q *cloud.Question, send cloud.Sender) error 
 		_, _ = send.Get(r.base() + "/liens?parent=" + url.QueryEscape(target.path()))
 		return nil
 	}
-	for _, blocker := range q.Problem.Blockers[:min(len(q.Problem.Blockers), cloud.MaxBlockers)] {
-		_, err := send.Repeat(blocker.Keys[0])
-		if n, ok := usable(blocker.Keys[0]); errors.Is(err, cloud.ErrNoRead) && ok && n.service == r.service {
+	for _, blocker := range q.Blockers() {
+		key := cmp.Or(blocker.Keys...)
+		_, err := send.Repeat(key)
+		if n, ok := usable(key); errors.Is(err, cloud.ErrNoRead) && ok && n.service == r.service {
 			_, _ = send.Get(r.base() + "/" + n.path())
 		}
 	}

@@ -95,19 +95,6 @@ func (f *fault) add(sentence string) {
 	}
 }
 
-var xmlFault = lazy.Compile(`<Code>(\w+)</Code>\s*<Message>([^<]*)`)
-
-// xmlError reads an error of Storage's XML API.
-func xmlError(body string) (code, message string) {
-	if !strings.HasPrefix(body, "<?xml") {
-		return "", ""
-	}
-	if match := xmlFault().FindStringSubmatch(body); match != nil {
-		return match[1], match[2]
-	}
-	return "", ""
-}
-
 // problem classifies the fault of a call that was about the target.
 func (f fault) problem(target name) *cloud.Problem {
 	p := &cloud.Problem{Code: f.code, Message: errtext.Before(f.message, "Help Token:")}

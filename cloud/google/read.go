@@ -89,7 +89,8 @@ func (x *exchange) describe(r *cloud.Resource, n name, a *answer) {
 		r.Lock, r.Parent = true, x.lienParent(a)
 	default:
 		addRelations(r, n, a.root, x.Probe)
-		r.Implicit = n.is(compute, "routes") && (strings.HasPrefix(n.id(), "default-route-") || a.root.Get("nextHopPeering").Exists() || a.root.Get("nextHopNetwork").Exists())
+		r.Implicit = n.is(compute, "routes") &&
+			(strings.HasPrefix(n.id(), "default-route-") || a.root.Get("nextHopPeering").Exists() || a.root.Get("nextHopNetwork").Exists())
 		if r.Implicit {
 			r.Holds = nil
 		}

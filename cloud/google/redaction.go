@@ -77,16 +77,26 @@ func contentOf(r *route) cloud.Content {
 	manages := r.verb == "" || anyof.HasPrefix(r.verb, "destroy", "delete", "undelete", "restore", "disable", "enable", "batchEnable", "wait", "cancel",
 		"stop", "detach", "remove", "getIamPolicy", "setIamPolicy")
 	switch {
-	case !manages, r.signsIn, isPersonal(r.service), r.version == "", isTransfer(r), httpapi.Parameter(r.query, "alt") == "media",
-		r.in("documents") != "", r.in("queries") != "", r.in("fhir") != "", r.in("variables") != "", r.in("entries") != "" && r.service == "apigee",
-		anyof.HasPrefix(r.trailing, "documents", "queries", "data", "insertAll", "keyString", "authString", "serialPort", "screenshot", "getGuestAttributes") &&
-			!anyof.HasPrefix(r.trailing, "databases", "datasets", "dataS", "dataP", "dataE"):
+	case !manages, r.signsIn, r.version == "", isPersonal(r.service), isTransfer(r), addressesData(r):
 		return cloud.Payload
 	case anyof.HasPrefix(r.service, "secretmanager", "parametermanager", "cloudkms", "apikeys", "iap", "identitytoolkit", "apigee", "runtimeconfig"),
 		anyof.Contains(strings.ToLower(r.last().collection+" "+r.trailing), "keys", "users", "certs"):
 		return cloud.Guarded
 	}
 	return cloud.Resources
+}
+
+// addressesData reports whether a plain method is for documents, rows, values or a machine's output.
+func addressesData(r *route) bool {
+	switch {
+	case httpapi.Parameter(r.query, "alt") == "media", r.has("apigee", "entries"):
+		return true
+	case r.in("documents") != "", r.in("queries") != "", r.in("fhir") != "", r.in("variables") != "":
+		return true
+	case anyof.HasPrefix(r.trailing, "databases", "datasets", "dataS", "dataP", "dataE"):
+		return false
+	}
+	return anyof.HasPrefix(r.trailing, "documents", "queries", "data", "insertAll", "keyString", "authString", "serialPort", "screenshot", "getGuestAttributes")
 }
 
 // isTransfer reports whether a route is one of those that carry contents, or other requests.
@@ -97,7 +107,8 @@ func isTransfer(r *route) bool {
 // isID accepts a resource's name or link, with nothing after it.
 func isID(value string) bool {
 	const longest = 512
-	if len(value) > longest || !anyof.HasPrefix(value, "projects/", "https://", "//") || !strings.Contains(value, "projects/") || strings.ContainsAny(value, "?#= \n\"") {
+	isOfProject := anyof.HasPrefix(value, "projects/", "https://", "//") && strings.Contains(value, "projects/")
+	if !isOfProject || len(value) > longest || strings.ContainsAny(value, "?#= \n\"") {
 		return false
 	}
 	_, ok := parseName("", value)

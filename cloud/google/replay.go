@@ -39,14 +39,16 @@ func replaySetup(recorded []*trace.Exchange) cloud.ReplaySetup {
 
 func validID(id string) bool {
 	_, isLink := routeOf(id)
-	return !strings.ContainsAny(id, `"\<>`) && !strings.Contains(id, "/../") && (!strings.Contains(id, "://") || isLink || strings.Contains(id, "://iam."+domain+"/"))
+	leadsElsewhere := strings.Contains(id, "://") && !isLink && !strings.Contains(id, "://iam."+domain+"/")
+	return !leadsElsewhere && !strings.ContainsAny(id, `"\<>`) && !strings.Contains(id, "/../")
 }
 
 // describeRequest leaves out the version, in which google and google-beta differ.
 func describeRequest(x *trace.Exchange) cloud.ReplayRequest {
 	r, _ := routeOf(x.Request.URL)
 	method := x.Request.Method
-	request := cloud.ReplayRequest{Route: method + " " + r.key() + ":" + r.verb, Arguments: map[string]string{}, Writes: !isRead(method, &r) && r.polled(method) == ""}
+	writes := !isRead(method, &r) && r.polled(method) == ""
+	request := cloud.ReplayRequest{Route: method + " " + r.key() + ":" + r.verb, Arguments: map[string]string{}, Writes: writes}
 	for pair := range strings.SplitSeq(r.query, "&") {
 		if key, value, _ := strings.Cut(pair, "="); !isOption(key) {
 			request.Arguments[key] = trace.UnescapeQuery(value)

@@ -7,41 +7,33 @@ var (
 	whenLocked   = []cloud.Cause{cloud.Locked}
 )
 
-const (
-	unprotected = "Google Cloud lets it be deleted, with its data"
-	abandoned   = "Terraform only forgets it, and it goes when its instance does"
-)
+const abandoned = "Terraform only forgets it, and it goes when its instance does"
 
 // settings leaves out the arguments that the provider's own refusals name.
 var settings = []cloud.Setting{
-	{Type: "google_storage_bucket", Kind: "storage/buckets", Causes: whenNotEmpty, Argument: "force_destroy", Value: "true", Effect: "it goes with every version of every object", Destroys: true},
-	{Type: "google_storage_folder", Causes: whenNotEmpty, Argument: "force_destroy", Value: "true", Effect: "it goes with its objects", Destroys: true},
-	{Type: "google_bigquery_dataset", Kind: "bigquery/datasets", Causes: whenNotEmpty, Argument: "delete_contents_on_destroy", Value: "true", Effect: "it goes with its tables", Destroys: true},
-	{Type: "google_dns_managed_zone", Kind: "dns/managedZones", Causes: whenNotEmpty, Argument: "force_destroy", Value: "true", Effect: "it goes with all its records", Destroys: true},
-	{Type: "google_spanner_instance", Kind: "spanner/instances", Causes: whenNotEmpty, Argument: "force_destroy", Value: "true", Effect: "it goes with its backups", Destroys: true},
+	emptying("google_storage_bucket", "storage/buckets", "force_destroy", "it goes with every version of every object"),
+	emptying("google_storage_folder", "", "force_destroy", "it goes with its objects"),
+	emptying("google_bigquery_dataset", "bigquery/datasets", "delete_contents_on_destroy", "it goes with its tables"),
+	emptying("google_dns_managed_zone", "dns/managedZones", "force_destroy", "it goes with all its records"),
+	emptying("google_spanner_instance", "spanner/instances", "force_destroy", "it goes with its backups"),
 	{Type: "google_bigtable_instance", Phrase: "backup", Argument: "force_destroy", Value: "true", Effect: "it goes with its backups", Destroys: true},
-	{Type: "google_vertex_ai_featurestore", Causes: whenNotEmpty, Argument: "force_destroy", Value: "true", Effect: "it goes with its features", Destroys: true},
+	emptying("google_vertex_ai_featurestore", "", "force_destroy", "it goes with its features"),
 	{Type: "google_alloydb_cluster", Kind: "alloydb/clusters", Causes: whenNotEmpty, Argument: "deletion_policy", Value: `"FORCE"`, Effect: "it goes with its instances", Destroys: true},
-	{Type: "google_backup_dr_backup_vault", Causes: whenNotEmpty, Argument: "force_delete", Value: "true", Effect: "it goes with the backups that have expired", Destroys: true},
+	emptying("google_backup_dr_backup_vault", "", "force_delete", "it goes with the backups that have expired"),
 	{
 		Type: "google_monitoring_notification_channel", Causes: []cloud.Cause{cloud.InUse}, Argument: "force_delete", Value: "true",
 		Effect: "the alert policies that use it lose this channel", Destroys: true,
 	},
-	{
-		Type: "google_privateca_certificate_authority", Causes: whenNotEmpty, Argument: "ignore_active_certificates_on_deletion", Value: "true",
-		Effect: "it goes although its certificates can then no longer be revoked", Destroys: true,
-	},
+	emptying("google_privateca_certificate_authority", "", "ignore_active_certificates_on_deletion",
+		"it goes although its certificates can then no longer be revoked"),
 
-	{Type: "google_compute_instance", Kind: "compute/instances", Causes: whenLocked, Argument: "deletion_protection", Value: "false", Effect: unprotected, Destroys: true},
-	{Type: "google_sql_database_instance", Kind: "sqladmin/instances", Causes: whenLocked, Argument: "settings.deletion_protection_enabled", Value: "false", Effect: unprotected, Destroys: true},
-	{Type: "google_filestore_instance", Kind: "file/instances", Causes: whenLocked, Argument: "deletion_protection_enabled", Value: "false", Effect: unprotected, Destroys: true},
-	{Type: "google_redis_cluster", Kind: "redis/clusters", Causes: whenLocked, Argument: "deletion_protection_enabled", Value: "false", Effect: unprotected, Destroys: true},
-	{Type: "google_memorystore_instance", Kind: "memorystore/instances", Causes: whenLocked, Argument: "deletion_protection_enabled", Value: "false", Effect: unprotected, Destroys: true},
-	{Type: "google_spanner_database", Kind: "spanner/databases", Causes: whenLocked, Argument: "enable_drop_protection", Value: "false", Effect: unprotected, Destroys: true},
-	{
-		Type: "google_firestore_database", Kind: "firestore/databases", Causes: whenLocked, Argument: "delete_protection_state", Value: `"DELETE_PROTECTION_DISABLED"`,
-		Effect: unprotected, Destroys: true,
-	},
+	unprotecting("google_compute_instance", "compute/instances", "deletion_protection", "false"),
+	unprotecting("google_sql_database_instance", "sqladmin/instances", "settings.deletion_protection_enabled", "false"),
+	unprotecting("google_filestore_instance", "file/instances", "deletion_protection_enabled", "false"),
+	unprotecting("google_redis_cluster", "redis/clusters", "deletion_protection_enabled", "false"),
+	unprotecting("google_memorystore_instance", "memorystore/instances", "deletion_protection_enabled", "false"),
+	unprotecting("google_spanner_database", "spanner/databases", "enable_drop_protection", "false"),
+	unprotecting("google_firestore_database", "firestore/databases", "delete_protection_state", `"DELETE_PROTECTION_DISABLED"`),
 
 	{Type: "google_sql_user", Kind: "sqladmin/users", Causes: []cloud.Cause{cloud.InUse, cloud.Misconfigured}, Argument: "deletion_policy", Value: `"ABANDON"`, Effect: abandoned},
 	{Type: "google_sql_database", Kind: "sqladmin/databases", Causes: []cloud.Cause{cloud.InUse, cloud.Misconfigured}, Argument: "deletion_policy", Value: `"ABANDON"`, Effect: abandoned},
@@ -53,4 +45,13 @@ var settings = []cloud.Setting{
 		Type: "google_service_networking_connection", Kind: "servicenetworking/connections", Phrase: producers, Argument: "deletion_policy", Value: `"ABANDON"`,
 		Effect: "Terraform only forgets the connection",
 	},
+}
+
+func emptying(resourceType, kind, argument, effect string) cloud.Setting {
+	return cloud.Setting{Type: resourceType, Kind: kind, Causes: whenNotEmpty, Argument: argument, Value: "true", Effect: effect, Destroys: true}
+}
+
+func unprotecting(resourceType, kind, argument, value string) cloud.Setting {
+	const effect = "Google Cloud lets it be deleted, with its data"
+	return cloud.Setting{Type: resourceType, Kind: kind, Causes: whenLocked, Argument: argument, Value: value, Effect: effect, Destroys: true}
 }

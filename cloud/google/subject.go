@@ -17,7 +17,7 @@ var disabling = lazy.Compile(`disabling service "([\w.-]+)" for project "([\w.:-
 
 // subjectOf returns the resource that was being destroyed.
 func subjectOf(t *errtext.Text, text cloud.ErrorText, message string) (cloud.API, cloud.Resource) {
-	api, r, _ := Identify(text.Type, text.ID)
+	api, r, _ := identify(text.Type, text.ID)
 	if r.Key != "" && !strings.Contains(text.ID, "...") {
 		return api, r
 	}

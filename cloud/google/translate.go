@@ -17,8 +17,8 @@ type exchange struct {
 	answer answer
 }
 
-// Translate is Cloud.Translate.
-func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+// translate is Cloud.Translate.
+func translate(raw *trace.Exchange) (cloud.Call, bool) {
 	r, ok := routeOf(raw.Request.URL)
 	if !ok {
 		return cloud.Call{}, false
@@ -77,7 +77,8 @@ func (r *route) action() string {
 }
 
 func isRead(method string, r *route) bool {
-	return method == http.MethodGet || method == http.MethodHead || method == http.MethodPost && anyof.HasPrefix(r.action(), "get", "list", "test", "search", "fetch", "lookup")
+	return method == http.MethodGet || method == http.MethodHead ||
+		method == http.MethodPost && anyof.HasPrefix(r.action(), "get", "list", "test", "search", "fetch", "lookup")
 }
 
 // event says what became of the request.
@@ -92,7 +93,8 @@ func (x *exchange) event(action cloud.Action, resource cloud.Resource) cloud.Eve
 		f := faultOf(x.answer.failure)
 		f.status = x.Response.Status
 		if !x.answer.root.Exists() {
-			f.code, f.message = xmlError(x.Response.Body.Text)
+			reason := httpapi.XMLReason(x.Response.Body.Text)
+			f.code, f.message = reason.Code, reason.Message
 		}
 		about, ok := parseName(x.service, resource.Key)
 		if !ok {

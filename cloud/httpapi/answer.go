@@ -10,7 +10,7 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A Document is the part of a JSON response that dialects read, gathered in one pass.
+// A Document is the part of a JSON response that clouds read, gathered in one pass.
 type Document struct {
 	// Root is the whole document. It does not exist when the body is not whole, valid JSON.
 	Root gjson.Result
@@ -89,9 +89,6 @@ func Field(object gjson.Result, names ...string) gjson.Result {
 	}
 	return gjson.Result{}
 }
-
-// Problem returns the error in a document. Its Cause takes no account of the status.
-func (d *Document) Problem() *cloud.Problem { return ProblemOf(Reasons(d.Root), 0) }
 
 // Answer says what became of a request, by its status alone.
 func Answer(response *trace.Response) cloud.Answer {

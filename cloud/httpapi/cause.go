@@ -15,7 +15,7 @@ import (
 // inside an operation's body is 0 or 200.
 func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 	message := prose(problem.Message)
-	coded, worded := firstSign(codeSigns, Words(problem.Code)), causeOfWording(problem.Message, message)
+	coded, worded := firstCause(codePhrases, Words(problem.Code)), causeOfWording(problem.Message, message)
 	stated := cmp.Or(coded, cloud.CauseOfStatus(status))
 	refuses := hasAny(message, refusals)
 	switch {
@@ -25,7 +25,8 @@ func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 	case stated == cloud.Internal && worded.Blocks() && refuses:
 		return worded
 	// Some APIs send every error as a 5xx. One that tells of the resource's condition is no fault of theirs.
-	case stated == cloud.Internal && coded == cloud.Rejected && status == http.StatusInternalServerError && worded != cloud.Internal && tellsOfCondition().MatchString(message):
+	case stated == cloud.Internal && coded == cloud.Rejected && status == http.StatusInternalServerError &&
+		worded != cloud.Internal && tellsOfCondition().MatchString(message):
 		return worded
 	// Some APIs refuse a delete with the status of a failed sign-in.
 	case stated == cloud.Denied && coded == cloud.Rejected && worded == cloud.InUse && hasAny(message, heldBy) && !hasAny(message, permissionWords):
@@ -39,7 +40,7 @@ func CauseOf(problem *cloud.Problem, status int) cloud.Cause {
 
 // causeOfWording is given a message, and its prose.
 func causeOfWording(message, prose string) cloud.Cause {
-	switch cause := firstSign(messageSigns, prose); {
+	switch cause := firstCause(messagePhrases, prose); {
 	case cause != cloud.Rejected || message == "":
 		return cause
 	case inTransition().MatchString(message):
@@ -91,9 +92,9 @@ func FitCause(e *cloud.Event) {
 	}
 }
 
-func firstSign(signs []sign, words string) cloud.Cause {
+func firstCause(table []causePhrases, words string) cloud.Cause {
 	words = negated().Replace(words)
-	for _, s := range signs {
+	for _, s := range table {
 		if hasAny(words, s.fragments) {
 			return s.cause
 		}

@@ -39,11 +39,14 @@ func (x *Exchange) Call(api cloud.API, target string, events []cloud.Event) clou
 func (x *Exchange) Event(resource cloud.Resource) cloud.Event {
 	status := x.Response.Status
 	e := cloud.Event{Action: cloud.Update, Resource: resource, Answer: Answer(&x.Response)}
-	if status == http.StatusBadRequest && SaysNotFound(x.Document.Problem().Code) {
-		e.Answer = cloud.NotFound
-	}
-	if e.Answer == cloud.OK {
+	switch e.Answer {
+	case cloud.OK:
 		e.Links = links(&x.Response)
+	case cloud.Refused:
+		e.Problem = ProblemOf(x.reasons(), status)
+		if status == http.StatusBadRequest && SaysNotFound(e.Problem.Code) {
+			e.Answer, e.Problem = cloud.NotFound, nil
+		}
 	}
 	switch x.Method {
 	case http.MethodDelete:
@@ -65,13 +68,15 @@ func (x *Exchange) Event(resource cloud.Resource) cloud.Event {
 		e.State = cloud.Gone
 	}
 	if e.Answer == cloud.Refused || e.Progress == cloud.Failed {
-		x.setProblem(&e)
+		x.completeProblem(&e)
 	}
 	return e
 }
 
-func (x *Exchange) setProblem(e *cloud.Event) {
-	e.Problem = ProblemOf(x.reasons(), x.Response.Status)
+func (x *Exchange) completeProblem(e *cloud.Event) {
+	if e.Problem == nil {
+		e.Problem = ProblemOf(x.reasons(), x.Response.Status)
+	}
 	FitCause(e)
 	if e.Action == cloud.Delete && e.Problem.Cause == cloud.Rejected && x.Response.Header.Get("Retry-After") != "" {
 		e.Problem.Cause = cloud.Busy

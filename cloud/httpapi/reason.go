@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/deletetrace/deletetrace/cloud"
+	"github.com/deletetrace/deletetrace/internal/base/xmlscan"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -172,4 +173,18 @@ func RequestID(response *trace.Response) string {
 		}
 	}
 	return ""
+}
+
+// XMLReason reads <Error><Code>…</Code><Message>…</Message></Error>, as object stores send it.
+func XMLReason(body string) (reason Reason) {
+	for s := xmlscan.New(body); s.Next(); {
+		switch open := s.Open(); {
+		case s.Kind != xmlscan.Text || len(open) != 2:
+		case open[1] == "Code":
+			reason.Code = s.Value()
+		case open[1] == "Message":
+			reason.Message = s.Value()
+		}
+	}
+	return reason
 }

@@ -1,4 +1,4 @@
-// Package httpapi holds what the dialects of REST-style APIs have in common: paths, poll links, JSON
+// Package httpapi holds what REST-style APIs have in common: paths, poll links, JSON
 // errors, and the plain reading in which DELETE of a URL pairs with GET of the same URL.
 package httpapi
 

@@ -2,6 +2,7 @@ package ibm
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/deletetrace/deletetrace/cloud"
@@ -13,18 +14,18 @@ import (
 // An inspection is a command of ibmcloud that shows what holds a kind. "{}" stands for the resource's id.
 type inspection struct{ text, command string }
 
-var inspections = map[string][]inspection{
-	controller + " resource_instances": {{"List the instance's keys.", "resource service-keys --instance-id {}"}},
-	vpc + " subnets":                   {{"List what has an address in the subnet.", "is subnet-reserved-ips {}"}},
-	vpc + " vpcs":                      {{"List what is attached to the VPC.", "is vpc {} --show-attached"}},
-	vpc + " security_groups":           {{"List the group's targets.", "is security-group-targets {}"}},
-	vpc + " public_gateways":           {{"Find the subnets that use the gateway.", "is subnets"}},
-	vpc + " network_acls":              {{"See the subnets that use the ACL.", "is network-acl {}"}},
-	vpc + " volumes":                   {{"See what the volume is attached to.", "is volume {}"}},
-	iam + " serviceids":                {{"List the service ID's API keys, and see whether one is locked.", "iam service-api-keys {}"}},
-	containers + " locations":          {{"List the location's hosts.", "sat host ls --location {}"}},
-	kms + " keys":                      {{"List what the key encrypts.", "kp registrations --instance-id {instance} --key-id {}"}},
-	kms + " key_rings":                 {{"List the ring's keys, the deleted ones too.", "kp keys --instance-id {instance} --key-ring {} --key-states active,suspended,deactivated,destroyed"}},
+var inspections = map[string]inspection{
+	controller + " resource_instances": {"List the instance's keys.", "resource service-keys --instance-id {}"},
+	vpc + " subnets":                   {"List what has an address in the subnet.", "is subnet-reserved-ips {}"},
+	vpc + " vpcs":                      {"List what is attached to the VPC.", "is vpc {} --show-attached"},
+	vpc + " security_groups":           {"List the group's targets.", "is security-group-targets {}"},
+	vpc + " public_gateways":           {"Find the subnets that use the gateway.", "is subnets"},
+	vpc + " network_acls":              {"See the subnets that use the ACL.", "is network-acl {}"},
+	vpc + " volumes":                   {"See what the volume is attached to.", "is volume {}"},
+	iam + " serviceids":                {"List the service ID's API keys, and see whether one is locked.", "iam service-api-keys {}"},
+	containers + " locations":          {"List the location's hosts.", "sat host ls --location {}"},
+	kms + " keys":                      {"List what the key encrypts.", "kp registrations --instance-id {instance} --key-id {}"},
+	kms + " key_rings":                 {"List the ring's keys, the deleted ones too.", "kp keys --instance-id {instance} --key-ring {} --key-states active,suspended,deactivated,destroyed"},
 }
 
 var settings = []cloud.Setting{
@@ -39,31 +40,28 @@ var settings = []cloud.Setting{
 	{Type: "ibm_database", Causes: []cloud.Cause{cloud.Locked}, Argument: "deletion_protection", Value: "false", Effect: "the provider agrees to delete it"},
 }
 
-// Advise is Cloud.Advise. It offers no fix, since IBM's errors do not say whose a blocker is.
-func Advise(c *cloud.Case) []advice.Action {
+// advise is Cloud.Advise. It offers no fix, since IBM's errors do not say whose a blocker is.
+func advise(c *cloud.Case) []advice.Action {
 	if c.Problem == nil || !c.Problem.Cause.Blocks() || c.Problem.Cause.Protects() {
 		return cloud.Edits(settings, c)
 	}
-	var actions []advice.Action
-	inspect := func(text string, words ...string) {
-		actions = append(actions, advice.Action{Kind: advice.Inspect, Text: text, Command: advice.Command(append([]string{"ibmcloud"}, words...)...)})
-	}
 	target := &c.Target
-	if target.Group || target.Kind == controller+" resource_groups" {
+	const reclamations = "ibmcloud resource reclamations"
+	var actions []advice.Action
+	switch {
+	case target.Group || target.Kind == controller+" resource_groups":
 		// -g takes a name, and most runs show only the id.
 		name := argument(target.Detail("name"))
 		if name == "" {
-			inspect("Find the group's name.", "resource", "groups")
+			name, actions = "GROUP_NAME", advice.Inspection("Find the group's name.", "ibmcloud resource groups")
 		}
-		inspect("List what is left in the group.", "resource", "service-instances", "--type", "all", "-g", cmp.Or(name, "GROUP_NAME"))
-		inspect("List the deleted instances that are still kept, since they also hold a group.", "resource", "reclamations")
-		return actions
+		return slices.Concat(actions,
+			advice.Inspection("List what is left in the group.", advice.Call("ibmcloud resource service-instances --type all -g", name)),
+			advice.Inspection("List the deleted instances that are still kept, since they also hold a group.", reclamations))
+	case c.Problem.Cause == cloud.Reserved && target.Kind == controller+" resource_instances":
+		return advice.Inspection("It is deleted already, and kept for a time. Find its reclamation.", reclamations)
 	}
-	if c.Problem.Cause == cloud.Reserved && target.Kind == controller+" resource_instances" {
-		inspect("It is deleted already, and kept for a time. Find its reclamation.", "resource", "reclamations")
-		return actions
-	}
-	for _, i := range inspections[target.Kind] {
+	if i, ok := inspections[target.Kind]; ok {
 		words := strings.Fields(i.command)
 		for n, word := range words {
 			switch word {
@@ -76,7 +74,7 @@ func Advise(c *cloud.Case) []advice.Action {
 		if region := target.API.Region; region != "" && target.API.Service == vpc {
 			i.text = strings.TrimSuffix(i.text, ".") + ", with " + region + " as the targeted region."
 		}
-		inspect(i.text, words...)
+		actions = advice.Inspection(i.text, advice.Call("ibmcloud", words...))
 	}
 	return append(actions, cloud.Edits(settings, c)...)
 }

@@ -24,11 +24,11 @@ var Cloud = cloud.Cloud{
 
 	Requests: cloud.Requests{IDFields: []string{"trace", "incidentId"}, CorrelationHeaders: []string{"Transaction-Id", "X-Global-Transaction-Id"}},
 
-	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
 
-	Advise:   Advise,
+	Advise:   advise,
 	Settings: settings,
 
 	Hosts: hosts,

@@ -25,12 +25,13 @@ var (
 	idInCommand   = lazy.Compile(`(?:delete|rm) (?:(?:-c|--cluster) )?([^-\s]\S*)`)
 )
 
-// ReadError is Cloud.ReadError.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
-	t := errtext.Parse(text.Text)
+// readError is Cloud.ReadError.
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
+	t := errtext.Clean(text.Text)
 	if !strings.HasPrefix(text.Type, "ibm_") && !strings.HasPrefix(t.Command, "ibmcloud ") && !ownWords().MatchString(t.Flat) {
 		return cloud.Failure{}, false
 	}
+	t.Parse()
 	if yaml := summarized.Groups(t.Flat); yaml != nil {
 		whole := t
 		t, text.Type = errtext.Parse(yaml["summary"]), cmp.Or(text.Type, yaml["type"])
@@ -65,8 +66,8 @@ func readReasons(t *errtext.Text) {
 		}
 		return
 	}
-	for _, quoted := range []map[string]string{keyProtect.Groups(t.Flat), softLayer.Groups(t.Flat), cliError.Groups(t.Flat)} {
-		if quoted != nil {
+	for _, grammar := range []lazy.Regexp{keyProtect, softLayer, cliError} {
+		if quoted := grammar.Groups(t.Flat); quoted != nil {
 			t.Says(quoted["code"], quoted["message"])
 		}
 	}
@@ -98,8 +99,8 @@ var kinds = []kind{
 	{vpc, "public_gateways", []string{"public_gateway"}},
 }
 
-// Identify is Cloud.Identify.
-func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
+// identify is Cloud.Identify.
+func identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
 	api, resource := identified(strings.TrimPrefix(resourceType, "ibm_"), id)
 	return api, resource, id != ""
 }

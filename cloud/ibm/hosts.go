@@ -23,11 +23,11 @@ func isSignIn(host, urlPath string) bool {
 	return len(urlPath) < 3 || urlPath[1] != 'v' || !isDigit(urlPath[2])
 }
 
-// IsAPIHost reports whether a host serves one of IBM Cloud's APIs, object storage included. It may have a port.
-func IsAPIHost(host string) bool { return hostKind(cloud.HostName(host)) == cloud.APIHost }
+// isAPIHost reports whether a host serves one of IBM Cloud's APIs, object storage included. It may have a port.
+func isAPIHost(host string) bool { return hostKind(cloud.HostName(host)) == cloud.APIHost }
 
-// IsStorageHost reports whether a host serves IBM's object storage, which speaks S3. It may have a port.
-func IsStorageHost(host string) bool {
+// isStorageHost reports whether a host serves IBM's object storage, which speaks S3. It may have a port.
+func isStorageHost(host string) bool {
 	return cloud.Under(cloud.HostName(host), "cloud-object-storage.appdomain.cloud")
 }
 

@@ -1,4 +1,4 @@
-// Package ibm is the dialect of IBM Cloud: resource groups, the Resource Controller, VPC, clusters, IAM,
+// Package ibm is all that is known of IBM Cloud: resource groups, the Resource Controller, VPC, clusters, IAM,
 // Key Protect, databases and classic infrastructure. Its other APIs are read as plain REST.
 package ibm
 
@@ -15,11 +15,11 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// Translate is Cloud.Translate.
-func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+// translate is Cloud.Translate.
+func translate(raw *trace.Exchange) (cloud.Call, bool) {
 	host, path, query := trace.SplitURL(raw.Request.URL)
 	switch {
-	case IsStorageHost(host): // it speaks S3
+	case isStorageHost(host): // it speaks S3
 		return aws.ObjectStorage(raw, cloud.API{Cloud: Name, Contract: &contract, Service: "cos"})
 	case cloud.Under(cloud.HostName(host), "softlayer.com") && strings.Contains(raw.Request.URL, "/rest/"):
 		return softLayerCall(raw), true

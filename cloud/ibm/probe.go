@@ -15,7 +15,7 @@ import (
 func checkRead(r *trace.Request) error {
 	host, path, _ := trace.SplitURL(r.URL)
 	switch {
-	case IsStorageHost(host):
+	case isStorageHost(host):
 		return aws.CheckStorageRead(r)
 	case strings.Contains(host, "kms.") && !strings.HasSuffix(path, "/metadata") && httpapi.CheckMethod(r) == nil:
 		return cloud.ErrSecret // A standard key comes with its material.

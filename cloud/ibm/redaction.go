@@ -34,11 +34,12 @@ var redaction = cloud.Redaction{
 func inspect(x *trace.Exchange) (cloud.Traffic, bool) {
 	host, path, query := trace.SplitURL(x.Request.URL)
 	switch {
-	case IsStorageHost(host):
+	case isStorageHost(host):
 		return aws.InspectObjectStorage(x), true
 	case apiOf(host, path, query).Cloud == "":
 		return cloud.Traffic{}, false
-	case anyof.Contains(host, "secrets-manager.", "kms.", "hs-crypto.", "softlayer."), anyof.Contains(path, "/apikeys", "/resource_keys", "/users", "/connections", "onfig"):
+	case anyof.Contains(host, "secrets-manager.", "kms.", "hs-crypto.", "softlayer."),
+		anyof.Contains(path, "/apikeys", "/resource_keys", "/users", "/connections", "onfig"):
 		return cloud.Traffic{Request: cloud.Guarded, Response: cloud.Guarded}, true
 	}
 	return cloud.Traffic{}, true
@@ -54,10 +55,10 @@ func terms(text string, yield func(string)) {
 		}
 	}
 	host, path, _ := trace.SplitURL(text)
-	if host == "" || !IsAPIHost(host) {
+	if host == "" || !isAPIHost(host) {
 		return
 	}
-	if at := strings.Index(host, "s3."); IsStorageHost(host) && at >= 0 {
+	if at := strings.Index(host, "s3."); isStorageHost(host) && at >= 0 {
 		yield(host[at:])
 		return
 	}

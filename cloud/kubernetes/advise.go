@@ -16,8 +16,8 @@ var settings = []cloud.Setting{{
 	Effect: "Helm skips the chart's hooks, and whatever they would have cleaned up stays", Destroys: true,
 }}
 
-// Advise is Cloud.Advise. What restores a controller comes first, and what goes round one last.
-func Advise(c *cloud.Case) []advice.Action {
+// advise is Cloud.Advise. What restores a controller comes first, and what goes round one last.
+func advise(c *cloud.Case) []advice.Action {
 	a := adviser{Case: c, target: refOf(&c.Target.Resource), kubectl: kubectlFor(c)}
 	switch p := c.Problem; {
 	case p == nil || p.Cause == cloud.AlreadyDeleting:
@@ -87,7 +87,7 @@ func (a *adviser) inspectConditions() {
 }
 
 func (a *adviser) held() {
-	left := readRemains(a.Problem.Message)
+	left := readRemainder(a.Problem.Message)
 	known := slices.DeleteFunc(slices.Clone(a.Blockers), func(b cloud.Subject) bool { return b.API.Cloud != Name || b.Detail(detailUID) == "" })
 	switch {
 	case a.target.typeName == namespaces:
@@ -122,14 +122,16 @@ func (a *adviser) clear(b *cloud.Subject) {
 	switch backend := b.Detail(detailBackend); {
 	case b.API.Cloud != Name:
 	case backend != "":
-		a.lastResort(fmt.Sprintf("If Service %s is gone for good, remove its registration. Whatever uses that API, such as an autoscaler, stays without it:", backend), a.on("delete", at))
+		a.lastResort(fmt.Sprintf("If Service %s is gone for good, remove its registration. Whatever uses that API, such as an autoscaler, stays without it:", backend),
+			a.on("delete", at))
 	case at.typeName == pods && b.Detail(detailOverdue) == "" && b.Detail(detailFinalizers) == "":
 		if owner := b.Detail(detailOwner); owner != "" {
 			a.say(advice.Rerun, fmt.Sprintf("%s belongs to %s. Have that removed before the claim that it mounts.", at.short(), owner), "")
 		} else {
 			a.say(advice.Rerun, "Have "+at.short()+" removed before the claim that it mounts.", "")
 		}
-		a.lastResort("To go on now, delete the pod. That stops its work, and the claim then goes, with its data unless the volume is retained:", a.on("delete", at, "--wait=false"))
+		a.lastResort("To go on now, delete the pod. That stops its work, and the claim then goes, with its data unless the volume is retained:",
+			a.on("delete", at, "--wait=false"))
 	default:
 		a.release(at, b)
 	}
@@ -150,11 +152,11 @@ func (a *adviser) release(at ref, s *cloud.Subject) {
 // releaseFrom advises on an object's own finalizers. holdersKnown is set if what they wait for has been found.
 func (a *adviser) releaseFrom(at ref, s *cloud.Subject, names []string, holdersKnown bool) {
 	a.restoreControllers(names)
-	var removable, strands []string
+	var removable, leavesBehind []string
 	for _, name := range names {
 		switch known := finalizerCalled(name); {
-		case known.strands != "":
-			removable, strands = append(removable, name), append(strands, known.strands)
+		case known.leavesBehind != "":
+			removable, leavesBehind = append(removable, name), append(leavesBehind, known.leavesBehind)
 		case holdersKnown:
 		case name == claimProtection:
 			a.inspectUsers(at)
@@ -172,12 +174,12 @@ func (a *adviser) releaseFrom(at ref, s *cloud.Subject, names []string, holdersK
 		a.say(advice.Inspect, "Its events may say what the controller fails on:", a.on("describe", at))
 	}
 	a.lastResort(fmt.Sprintf("Only if the controller cannot come back, remove %s from %s. That skips the cleanup, and may strand %s:",
-		printable.List(removable), at.short(), strings.Join(slices.Compact(strands), ", and ")), a.removeFinalizers(at, s, removable))
+		printable.List(removable), at.short(), strings.Join(slices.Compact(leavesBehind), ", and ")), a.removeFinalizers(at, s, removable))
 }
 
 // restoreControllers gives the first advice for finalizers that a controller outside Kubernetes' core removes.
 func (a *adviser) restoreControllers(names []string) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return finalizerCalled(name).strands == "" })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return finalizerCalled(name).leavesBehind == "" })
 	if len(names) == 0 || slices.ContainsFunc(a.first, func(action advice.Action) bool { return strings.HasPrefix(action.Text, restoreFirst) }) {
 		return
 	}

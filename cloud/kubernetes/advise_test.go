@@ -46,7 +46,7 @@ func TestFixesComeLastAndAreMarked(t *testing.T) {
 		"a webhook":                  {[]*trace.Exchange{exchange("DELETE "+shop, 0, 500, failureJSON("", webhookIsDown))}, ""},
 		"a name that is a flag":      {[]*trace.Exchange{get(shop+"/services/--all", heldJSON("Service", "--all", cleanupOfBalancer))}, ""},
 	} {
-		actions, fix := Advise(caseOf(t, row.exchanges...)), ""
+		actions, fix := advise(caseOf(t, row.exchanges...)), ""
 		for i, action := range actions {
 			if action.Kind == advice.Fix {
 				fix += action.Command
@@ -64,11 +64,11 @@ func TestFixesComeLastAndAreMarked(t *testing.T) {
 func TestCommandsGoToTheClusterThatWasAsked(t *testing.T) {
 	x := exchange("GET /api/v1/namespaces/shop/services/web", 60, 200, heldJSON("Service", "web", cleanupOfBalancer))
 	x.Probe, x.Request.Header = true, trace.Header{{Name: contextHeader, Value: "my test"}, {Name: variableHeader, Value: "KUBE_CONFIG_PATH"}}
-	if text := advice.Text(Advise(caseOf(t, x))); !strings.Contains(text, `KUBECONFIG="$KUBE_CONFIG_PATH" kubectl '--context=my test' -n shop patch`) {
+	if text := advice.Text(advise(caseOf(t, x))); !strings.Contains(text, `KUBECONFIG="$KUBE_CONFIG_PATH" kubectl '--context=my test' -n shop patch`) {
 		t.Error(text)
 	}
 	x.Request.Header[1].Value = "(reboot)"
-	if text := advice.Text(Advise(caseOf(t, x))); strings.Contains(text, "reboot") {
+	if text := advice.Text(advise(caseOf(t, x))); strings.Contains(text, "reboot") {
 		t.Error(text)
 	}
 }

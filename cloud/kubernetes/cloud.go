@@ -24,10 +24,10 @@ var Cloud = cloud.Cloud{
 	Support:   cloud.Contact{Text: "With whoever runs the cluster: quote the audit ids."},
 	Contracts: []*cloud.Contract{&contract},
 
-	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
-	Advise:    Advise,
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
+	Advise:    advise,
 	Settings:  settings,
 
 	Logs:      logs,

@@ -67,7 +67,8 @@ func (in *investigation) searchable() []apiType {
 		_, group, _ := strings.Cut(t.name, ".")
 		// These hold the cluster's own bookkeeping.
 		return kindOf(t.name) == nil && slices.Contains([]string{
-			"", "apps", "events.k8s.io", "coordination.k8s.io", "flowcontrol.apiserver.k8s.io", "certificates.k8s.io", "resource.k8s.io", "storage.k8s.io", "networking.k8s.io",
+			"", "apps", "events.k8s.io", "coordination.k8s.io", "flowcontrol.apiserver.k8s.io", "certificates.k8s.io", "resource.k8s.io", "storage.k8s.io",
+			"networking.k8s.io",
 		}, group)
 	})
 	if len(types) == 0 {

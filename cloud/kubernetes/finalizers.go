@@ -10,8 +10,8 @@ type finalizer struct {
 	prefix string
 	// waits ends the sentence "NAME stays until …".
 	waits string
-	// strands is what removing it by hand may leave behind. It is empty if that is never the way out.
-	strands string
+	// leavesBehind is what removing it by hand may leave behind. It is empty if that is never the way out.
+	leavesBehind string
 	// controller is who removes it, as controllerKeys would shorten its name, if the finalizer's name does not tell.
 	controller string
 	// routine is set if every healthy delete of such an object shows it for a while.
@@ -61,8 +61,8 @@ func finalizerCalled(name string) finalizer {
 		}
 	}
 	return finalizer{
-		waits:   "the controller that set it has cleaned up, which it cannot if it is not running, or is failing",
-		strands: "whatever its controller made for it, in the cluster or in a cloud",
+		waits:        "the controller that set it has cleaned up, which it cannot if it is not running, or is failing",
+		leavesBehind: "whatever its controller made for it, in the cluster or in a cloud",
 	}
 }
 
@@ -75,7 +75,8 @@ func isRoutine(name string) bool { return finalizerCalled(name).routine }
 func controllerKeys(name string) []string {
 	words := strings.Split(name, "-")
 	all := len(words)
-	for len(words) > 1 && slices.Contains([]string{"controller", "operator", "manager", "webhook", "admission", "application", "server", "apiserver", "system"}, words[len(words)-1]) {
+	roles := []string{"controller", "operator", "manager", "webhook", "admission", "application", "server", "apiserver", "system"}
+	for len(words) > 1 && slices.Contains(roles, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	base := strings.TrimRight(strings.Join(words, ""), "0123456789")
@@ -107,7 +108,7 @@ func finalizerNeeds(names []string, typeNames ...string) (keys []string) {
 		switch known := finalizerCalled(name); {
 		case known.controller != "":
 			keys = append(keys, "controller:"+known.controller)
-		case known.strands != "":
+		case known.leavesBehind != "":
 			keys = append(keys, domainNeeds(name)...)
 		}
 	}

@@ -34,11 +34,11 @@ func (o *object) release() string {
 	return ""
 }
 
-func (r *reading) concernsRelease() bool {
+func (r *translator) concernsRelease() bool {
 	return (r.typeName == secrets || r.typeName == "configmaps") && r.releaseName() != ""
 }
 
-func (r *reading) releaseName() string {
+func (r *translator) releaseName() string {
 	if selector := r.parameter("labelSelector"); selected(selector, "owner") == "helm" {
 		return selected(selector, "name")
 	}
@@ -49,7 +49,7 @@ func (r *reading) releaseName() string {
 }
 
 // releaseEvents reads a call on Helm's records as one on the release.
-func (r *reading) releaseEvents() []cloud.Event {
+func (r *translator) releaseEvents() []cloud.Event {
 	e := cloud.Event{Action: cloud.Update, Answer: r.answer, Problem: r.problem, Resource: releaseRef(r.releaseName()).resource()}
 	switch method := r.x.Request.Method; {
 	case method == http.MethodGet && r.name == "":
@@ -72,7 +72,7 @@ func (r *reading) releaseEvents() []cloud.Event {
 	return []cloud.Event{e}
 }
 
-func (r *reading) marksUninstalling() bool {
+func (r *translator) marksUninstalling() bool {
 	return slices.ContainsFunc([]*object{r.body, readBody(r.x.Request.Body, r.typeName)}, func(o *object) bool {
 		return o != nil && o.Metadata.Labels.Status == "uninstalling"
 	})

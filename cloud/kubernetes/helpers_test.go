@@ -91,7 +91,7 @@ func outlines(events []cloud.Event) string {
 
 func eventOf(t *testing.T, x *trace.Exchange) cloud.Event {
 	t.Helper()
-	call, _ := Translate(x)
+	call, _ := translate(x)
 	if len(call.Events) != 1 {
 		t.Fatalf("got %q, want one event", outlines(call.Events))
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// patience is how long a routine finalizer, or a pod past its grace period, is taken to be merely at work.
-	patience   = 10 * time.Second
-	unknownAge = time.Duration(math.MinInt64)
+	// routineWait is how long a routine finalizer, or a pod past its grace period, is taken to be merely at work.
+	routineWait = 10 * time.Second
+	unknownAge  = time.Duration(math.MinInt64)
 )
 
-// A sighting is one look at an object that is marked for deletion.
-type sighting struct {
+// A markedObject is an object that is marked for deletion, as one answer shows it.
+type markedObject struct {
 	at     ref
 	object *object
 	age    time.Duration
@@ -28,7 +28,7 @@ type sighting struct {
 }
 
 // hold says what keeps the object, or is nil if it only looks as it does in any healthy delete.
-func (s sighting) hold() *cloud.Problem {
+func (s markedObject) hold() *cloud.Problem {
 	names := s.object.Metadata.Finalizers
 	if len(s.object.Status.Conditions) > 0 && s.at.typeName == namespaces {
 		return namespaceHold(s.object)
@@ -36,7 +36,7 @@ func (s sighting) hold() *cloud.Problem {
 	if len(names) == 0 {
 		return nil
 	}
-	early := s.age < patience && (s.age != unknownAge || s.isAnswer)
+	early := s.age < routineWait && (s.age != unknownAge || s.isAnswer)
 	if early && !slices.ContainsFunc(names, func(name string) bool { return !isRoutine(name) }) {
 		return nil
 	}
@@ -48,8 +48,8 @@ func (s sighting) hold() *cloud.Problem {
 }
 
 // overdue reports whether a pod's node has failed to confirm that it stopped.
-func (s sighting) overdue() bool {
-	return s.at.typeName == pods && len(s.object.Metadata.Finalizers) == 0 && s.age >= patience
+func (s markedObject) overdue() bool {
+	return s.at.typeName == pods && len(s.object.Metadata.Finalizers) == 0 && s.age >= routineWait
 }
 
 func heldBy(at ref, names []string) *cloud.Problem {
@@ -71,8 +71,8 @@ func explainFinalizers(names []string) string {
 	return strings.Join(sentences, " ")
 }
 
-// remains is what a terminating namespace's conditions say. They count objects, and name none.
-type remains struct {
+// remainder is what a terminating namespace's conditions say. They count objects, and name none.
+type remainder struct {
 	// types are such as "widgets.example.com", and counted such as "2 widgets.example.com".
 	types, counted []string
 	finalizers     []string
@@ -87,20 +87,21 @@ var (
 	failingAPI         = lazy.Compile(`(?:APIs:|,) ([\w.-]+/v\w+): `)
 )
 
-func readRemains(messages string) (r remains) {
-	for _, match := range remainingType().FindAllStringSubmatch(messages, -1) {
+func readRemainder(messages string) (r remainder) {
+	const most = 256
+	for _, match := range remainingType().FindAllStringSubmatch(messages, most) {
 		r.types, r.counted = append(r.types, match[1]), append(r.counted, match[1]+" ("+match[2]+")")
 	}
 	// Pods that outlive their grace period are reported so.
-	for _, match := range undeletedType().FindAllStringSubmatch(messages, -1) {
+	for _, match := range undeletedType().FindAllStringSubmatch(messages, most) {
 		if name := joinType(match[2], match[1]); !slices.Contains(r.types, name) {
 			r.types, r.counted = append(r.types, name), append(r.counted, name)
 		}
 	}
-	for _, match := range remainingFinalizer().FindAllStringSubmatch(messages, -1) {
+	for _, match := range remainingFinalizer().FindAllStringSubmatch(messages, most) {
 		r.finalizers = append(r.finalizers, match[1])
 	}
-	for _, match := range failingAPI().FindAllStringSubmatch(messages, -1) {
+	for _, match := range failingAPI().FindAllStringSubmatch(messages, most) {
 		r.apis = append(r.apis, match[1])
 	}
 	return r
@@ -123,7 +124,7 @@ func apiServiceOf(api string) ref {
 
 func namespaceHold(o *object) *cloud.Problem {
 	problem := &cloud.Problem{Cause: cloud.Finalizer, Finalizers: o.finalizers(), Code: o.Status.Conditions[0].Type, Message: o.conditionMessages()}
-	left := readRemains(problem.Message)
+	left := readRemainder(problem.Message)
 	var sentences []string
 	if len(left.types) > 0 {
 		sentences = []string{"That stays until the namespace is empty, and it still holds " + printable.List(left.counted) + "."}

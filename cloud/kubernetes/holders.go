@@ -26,7 +26,7 @@ func (in *investigation) findHolders(o *object) {
 		in.findOfRelease()
 	case o == nil:
 	case in.target.typeName == namespaces:
-		left := readRemains(o.conditionMessages())
+		left := readRemainder(o.conditionMessages())
 		for _, typeName := range left.types {
 			in.findIn(ref{typeName: typeName, namespace: in.target.name}, nil, (*object).deleting)
 		}
@@ -62,7 +62,8 @@ func (in *investigation) findOfRelease() {
 	}
 	in.history.searched = !in.stopped()
 	if in.history.searched && len(in.found) == 0 && in.Stage == cloud.Stuck {
-		in.send.Note(fmt.Sprintf("No object of %s was found being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.", in.target.short(), in.cluster.host()))
+		in.send.Note(fmt.Sprintf("No object of %s was found being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.",
+			in.target.short(), in.cluster.host()))
 	}
 }
 
@@ -90,11 +91,12 @@ func (in *investigation) findByName() *object {
 		return nil
 	}
 	if len(matches) != 1 {
-		in.send.Note(fmt.Sprintf("%d objects called %s are being deleted in the cluster at %s, so the probes cannot tell which the run meant.", len(matches), in.target.name, in.cluster.host()))
+		in.send.Note(fmt.Sprintf("%d objects called %s are being deleted in the cluster at %s, so the probes cannot tell which the run meant.",
+			len(matches), in.target.name, in.cluster.host()))
 		return nil
 	}
 	in.target, in.history.object = matches[0], matches[0]
-	// Translate takes this listing of one to mean that the name stands for the object.
+	// translate takes this listing of one to mean that the name stands for the object.
 	if path, ok := in.pathOf(ref{typeName: in.target.typeName, namespace: in.target.namespace}); ok {
 		in.get(path+"?"+query.Encode(), acceptMetadataList, func(x *trace.Exchange) bool { return x.Response.Status == http.StatusOK })
 	}

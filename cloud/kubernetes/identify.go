@@ -6,9 +6,9 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
-// Identify is Cloud.Identify.
-func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
-	at, ours := identify(resourceType, id)
+// identify is Cloud.Identify.
+func identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
+	at, ours := refOfType(resourceType, id)
 	// A log gives no id, and the kind then ties the address to its calls.
 	if !ours || at.name == "" && (id != "" || at.typeName == "") {
 		return cloud.API{}, cloud.Resource{}, false
@@ -20,9 +20,9 @@ func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
 	return at.api(""), resource, true
 }
 
-// identify reports whether the type is one of these providers'. The ref has no name if its destroy deletes no
+// refOfType reports whether the type is one of these providers'. The ref has no name if its destroy deletes no
 // object, as that of kubernetes_labels does not, or if the id does not tell which.
-func identify(resourceType, id string) (at ref, ours bool) {
+func refOfType(resourceType, id string) (at ref, ours bool) {
 	provider, noun, _ := strings.Cut(resourceType, "_")
 	switch {
 	case resourceType == "helm_release":

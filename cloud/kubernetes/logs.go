@@ -17,7 +17,10 @@ var logs = cloud.Logs{
 	Suits:  suits,
 	FullID: "uid", FullIDDepth: 1, // in the metadata block
 	Tools: []cloud.Tool{
-		{Name: "kubectl", Marks: []string{"Error from server", "timed out waiting for the condition on ", "Unable to connect to the server: ", "The connection to the server ", "You must be logged in to the server"}},
+		{Name: "kubectl", Marks: []string{
+			"Error from server", "timed out waiting for the condition on ", "Unable to connect to the server: ", "The connection to the server ",
+			"You must be logged in to the server",
+		}},
 		{Name: "helm"},
 	},
 }
@@ -34,7 +37,7 @@ func mend(x *trace.Exchange, _ string) bool {
 
 // suits matters because these providers' errors name no address, and often no object.
 func suits(text, resourceType string) int {
-	at, _ := identify(resourceType, "any")
+	at, _ := refOfType(resourceType, "any")
 	only := func(fits bool) int {
 		if fits {
 			return 1

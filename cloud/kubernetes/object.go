@@ -120,13 +120,12 @@ func readEvent(event gjson.Result, typeName string) object {
 
 // readFrames reads a watch in protobuf, where each event follows its length.
 func readFrames(data, typeName string) (events []object) {
-	frame := message{always: 2, fields: []field{{1, "", asWord, nil, false}, {2, "", asText, &message{always: 1, fields: []field{{number: 1}}}, false}}}
 	for len(data) > 4 && data[0] == 0 {
 		end := 4 + (int(data[1])<<16 | int(data[2])<<8 | int(data[3]))
 		if end > len(data) {
 			break
 		}
-		if v, ok := newDecoder(data, false).fields(&frame, 4, end, 0, 0); ok && v != nil && v.next != nil {
+		if v, ok := newDecoder(data, false).fields(&watchEvent, 4, end, 0, 0); ok && v != nil && v.next != nil {
 			if o := readBody(trace.NewBody(v.next.inner.orEmpty()), typeName); o != nil {
 				events = append(events, object{Type: v.text, Object: o})
 			}

@@ -137,7 +137,7 @@ func (in *investigation) readTarget() *object {
 	case "":
 		return in.findByName()
 	}
-	if in.Stage == cloud.Claimed && !in.outlastsPatience() {
+	if in.Stage == cloud.Claimed && !in.staysAfterWait() {
 		return nil
 	}
 	o, x := in.read(in.target, in.provesTarget)
@@ -146,7 +146,8 @@ func (in *investigation) readTarget() *object {
 	case o != nil && o.deleting() && in.provesTarget(o, x):
 		return o
 	case in.Stage == cloud.Stuck && !in.provesTarget(o, x):
-		in.send.Note(fmt.Sprintf("No %s is being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.", in.target.short(), in.cluster.host()))
+		in.send.Note(fmt.Sprintf("No %s is being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.",
+			in.target.short(), in.cluster.host()))
 	}
 	return nil
 }
@@ -165,15 +166,15 @@ func (in *investigation) provesTarget(o *object, _ *trace.Exchange) bool {
 	return o.deleting()
 }
 
-// outlastsPatience gives the controllers of an object that the client has just called destroyed their time,
+// staysAfterWait gives the controllers of an object that the client has just called destroyed their time,
 // and reports whether there is then anything to record.
-func (in *investigation) outlastsPatience() bool {
+func (in *investigation) staysAfterWait() bool {
 	for start := time.Now(); !in.wasSeen(in.target); {
 		o, x := in.read(in.target, func(*object, *trace.Exchange) bool { return false })
 		if o == nil || !o.deleting() || !slices.ContainsFunc(o.Metadata.Finalizers, func(name string) bool { return !isRoutine(name) }) {
 			return false
 		}
-		if ageOf(o, x) >= claimedPatience || time.Since(start) >= claimedPatience {
+		if ageOf(o, x) >= claimedWait || time.Since(start) >= claimedWait {
 			break
 		}
 		select {
@@ -185,8 +186,8 @@ func (in *investigation) outlastsPatience() bool {
 	return true
 }
 
-// claimedPatience is short, since the user is waiting for the verdict.
-const claimedPatience = 5 * time.Second
+// claimedWait is short, since the user is waiting for the verdict.
+const claimedWait = 5 * time.Second
 
 func (p *prober) wasSeen(at ref) bool {
 	p.mu.Lock()

@@ -85,7 +85,7 @@ func (r *rig) Send(p cloud.Probe) (*trace.Exchange, error) {
 	body, _ := io.ReadAll(response.Body)
 	x := &trace.Exchange{Probe: true, Request: p.Request, Response: trace.Response{Status: response.StatusCode, Body: trace.NewBody(string(body))}}
 	if p.Keep == nil || p.Keep(x) {
-		call, _ := Translate(x)
+		call, _ := translate(x)
 		r.kept, r.recorded = append(r.kept, outlines(call.Events)), append(r.recorded, x)
 	}
 	return x, nil

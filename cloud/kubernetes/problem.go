@@ -98,7 +98,8 @@ const noAddress = "The client had no address for the cluster. A provider that is
 func unreachable(message string) *cloud.Problem {
 	problem := &cloud.Problem{Cause: cloud.Unreachable, Message: cmp.Or(message, "no answer"), Needs: []string{cloud.AnyCluster}}
 	switch {
-	case anyof.Contains(message, "127.0.0.1:80:", "[::1]:80:", "localhost:8080", "127.0.0.1:8080:", "[::1]:8080:", "no configuration has been provided", "no client config", "has no server defined"):
+	case anyof.Contains(message, "127.0.0.1:80:", "[::1]:80:", "localhost:8080", "127.0.0.1:8080:", "[::1]:8080:",
+		"no configuration has been provided", "no client config", "has no server defined"):
 		problem.Explanation = noAddress
 	case strings.Contains(message, "no such host"):
 		problem.Explanation = "The cluster's name no longer resolves, as when the cluster has been deleted."

@@ -37,7 +37,7 @@ func TestNamesakeInAnotherClusterGetsNoLastResort(t *testing.T) {
 		if err := r.prober.Investigate(t.Context(), q, r); err != nil {
 			t.Fatal(err)
 		}
-		text := advice.Text(Advise(caseOf(t, r.recorded...)))
+		text := advice.Text(advise(caseOf(t, r.recorded...)))
 		if strings.Contains(text, " patch ") != c.proves || strings.Contains(text, "--ran-in=test") == c.proves {
 			t.Errorf("%s:\n%s", name, text)
 		}

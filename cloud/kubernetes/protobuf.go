@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -52,10 +51,12 @@ func newDecoder(data string, damaged bool) *decoder {
 	return &decoder{data: data, damaged: damaged, steps: 100_000 + 100*len(data), tried: map[attempt]outcome{}}
 }
 
-// A value is one field as it was found, and the start of a list of those after it.
+// A value is one field as it was found, and the start of a list of those after it. Fields without a name get none.
 type value struct {
-	field       *field
-	text        string
+	field *field
+	text  string
+	// number is negative if the log has lost some of it.
+	number      int
 	inner, next *value
 }
 
@@ -74,7 +75,7 @@ func (d *decoder) document() (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return string(append(appendFields([]byte{'{'}, all), '}')), true
+	return string(append(appendFields(append(make([]byte, 0, 512), '{'), all), '}')), true
 }
 
 // maxFields bounds the recursion, which goes one deeper for each field of a message.
@@ -85,7 +86,8 @@ func (d *decoder) fields(m *message, at, end, previous, count int) (*value, bool
 	if at == end {
 		return nil, previous >= m.always || !d.damaged
 	}
-	if d.steps--; d.steps < 0 || count > maxFields {
+	d.steps--
+	if d.steps < 0 || count > maxFields {
 		return nil, false
 	}
 	tag, slack, at := d.varint(at, end)
@@ -109,44 +111,55 @@ func (d *decoder) fields(m *message, at, end, previous, count int) (*value, bool
 	}
 	if wireType == 0 {
 		next, ok := d.fields(m, start, end, number, count+1)
-		return &value{field: f, text: timeOf(size, slack), next: next}, ok
+		if !ok || f.name == "" {
+			return next, ok
+		}
+		if slack > 0 {
+			size = -1
+		}
+		return &value{field: f, number: size, next: next}, true
 	}
 	for stop := start + size; stop <= min(start+size+slack, end) && d.steps > 0; stop++ {
-		if v, ok := d.candidate(m, f, start, stop, end, count, slack > 0); ok {
+		// The next tag rules out most candidates at once.
+		d.steps--
+		if stop < end && d.data[stop] < 0x80 && (int(d.data[stop]>>3) < number || d.data[stop]&5 != 0) {
+			continue
+		}
+		if v, ok := d.candidate(f, attempt{m, stop, end, number}, start, count, slack > 0); ok {
 			return v, true
 		}
 	}
 	return nil, false
 }
 
-// candidate reads a field that would end at stop, and all after it.
-func (d *decoder) candidate(m *message, f *field, start, stop, end, count int, guessed bool) (v *value, ok bool) {
-	// The next tag rules out most candidates at once.
-	if d.steps--; d.steps < 0 || stop < end && d.data[stop] < 0x80 && (int(d.data[stop]>>3) < f.number || d.data[stop]&5 != 0) {
-		return nil, false
-	}
-	text := d.data[start:stop]
+// candidate reads a field that would end where the rest begins, and that rest.
+func (d *decoder) candidate(f *field, rest attempt, start, count int, guessed bool) (*value, bool) {
+	text := d.data[start:rest.at]
 	if f.form == asWord && !consistsOf(text, "-._:/") {
 		return nil, false
 	}
-	key := attempt{m, stop, end, f.number}
-	after, known := outcome{}, false
+	var after outcome
+	known := false
 	if guessed {
-		after, known = d.tried[key]
+		after, known = d.tried[rest]
 	}
 	if !known {
-		if after.rest, after.fits = d.fields(m, stop, end, f.number, count+1); guessed {
-			d.tried[key] = after
+		const cheap = 4 // most wrong guesses fail at once, which is quicker than to remember them
+		before := d.steps
+		after.rest, after.fits = d.fields(rest.message, rest.at, rest.end, rest.previous, count+1)
+		if guessed && before-d.steps > cheap {
+			d.tried[rest] = after
 		}
 	}
-	if !after.fits {
-		return nil, false
+	var inner *value
+	ok := after.fits
+	if ok && f.of != nil {
+		inner, ok = d.fields(f.of, start, rest.at, 0, 0)
 	}
-	v, ok = &value{field: f, text: text, next: after.rest}, true
-	if f.of != nil {
-		v.inner, ok = d.fields(f.of, start, stop, 0, 0)
+	if !ok || f.name == "" && f.form != asInline {
+		return after.rest, ok
 	}
-	return v, ok
+	return &value{field: f, text: text, inner: inner, next: after.rest}, true
 }
 
 // varint returns the least that a number can be, and how much more. next is negative if there is none.
@@ -167,12 +180,14 @@ func (d *decoder) varint(at, end int) (n, slack, next int) {
 	return 0, 0, -1
 }
 
-// timeOf words a number as a time, since no other is needed.
-func timeOf(n, slack int) string {
-	if slack > 0 {
+func timeOf(seconds *value) string {
+	switch {
+	case seconds == nil:
+		return ""
+	case seconds.number < 0:
 		return trace.Mask
 	}
-	return time.Unix(int64(n), 0).UTC().Format(time.RFC3339)
+	return time.Unix(int64(seconds.number), 0).UTC().Format(time.RFC3339)
 }
 
 func appendFields(out []byte, v *value) []byte {
@@ -180,8 +195,6 @@ func appendFields(out []byte, v *value) []byte {
 		f := v.field
 		if f.form == asInline {
 			out = appendFields(out, v.inner)
-		}
-		if f.name == "" {
 			continue
 		}
 		brackets := "[]"
@@ -192,11 +205,13 @@ func appendFields(out []byte, v *value) []byte {
 			out = append(out, ',')
 		}
 		if f != previous {
-			if out = append(appendString(out, f.name), ':'); f.repeated {
+			out = append(appendString(out, f.name), ':')
+			if f.repeated {
 				out = append(out, brackets[0])
 			}
 		}
-		if out = appendValue(out, v); f.repeated && (v.next == nil || v.next.field != f) {
+		out = appendValue(out, v)
+		if f.repeated && (v.next == nil || v.next.field != f) {
 			out = append(out, brackets[1])
 		}
 	}
@@ -210,7 +225,7 @@ func appendValue(out []byte, v *value) []byte {
 	case v.field.form == asEntry:
 		return appendString(append(appendString(out, v.inner.text), ':'), v.inner.next.orEmpty())
 	case v.field.form == asTime:
-		return appendString(out, v.inner.orEmpty())
+		return appendString(out, timeOf(v.inner))
 	case v.field.of != nil:
 		return append(appendFields(append(out, '{'), v.inner), '}')
 	}
@@ -229,16 +244,25 @@ func appendString(out []byte, text string) []byte {
 	return out
 }
 
+// unlisted stands for any field that a schema leaves out.
+var unlisted = field{repeated: true}
+
 // field returns nil if the message can have no such field. Where nothing is guessed, any that a later version
 // adds can be skipped.
 func (m *message) field(number, wireType int, anyOther bool) *field {
-	i := slices.IndexFunc(m.fields, func(f field) bool { return f.number == number })
-	switch {
-	case wireType != 0 && wireType != 2:
-	case i >= 0 && (m.fields[i].form == asNumber) == (wireType == 0):
-		return &m.fields[i]
-	case i < 0 && (anyOther || m.open || number <= m.others):
-		return &field{number: number, repeated: true}
+	if wireType != 0 && wireType != 2 {
+		return nil
+	}
+	for i := range m.fields {
+		if f := &m.fields[i]; f.number == number {
+			if (f.form == asNumber) != (wireType == 0) {
+				return nil
+			}
+			return f
+		}
+	}
+	if anyOther || m.open || number <= m.others {
+		return &unlisted
 	}
 	return nil
 }

@@ -73,10 +73,10 @@ func TestBrokenProtobufIsNotRead(t *testing.T) {
 
 func TestADamagedListProvesNoAbsence(t *testing.T) {
 	list := pbBody("ServiceList", pb(1), pb(2, pbMetadata("web")))
-	if call, _ := Translate(exchange("GET /api/v1/namespaces/shop/services", 0, 200, list)); len(call.Events) != 2 {
+	if call, _ := translate(exchange("GET /api/v1/namespaces/shop/services", 0, 200, list)); len(call.Events) != 2 {
 		t.Errorf("the whole list gives %q", outlines(call.Events))
 	}
-	if call, _ := Translate(exchange("GET /api/v1/namespaces/shop/services", 0, 200, logged(list))); call.Events != nil {
+	if call, _ := translate(exchange("GET /api/v1/namespaces/shop/services", 0, 200, logged(list))); call.Events != nil {
 		t.Errorf("the damaged list gives %q", outlines(call.Events))
 	}
 }

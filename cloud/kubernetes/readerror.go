@@ -27,31 +27,35 @@ var (
 
 // marks are words that only the errors of Kubernetes' clients hold.
 var marks = []string{
-	"Error from server", "Kubernetes cluster unreachable", "Unable to connect to the server", "The connection to the server ", "must be logged in to the server",
-	"uninstallation completed with", "uninstall Helm release", "failed to delete release: ", "failed to delete kubernetes resource", "unable to build kubernetes objects",
-	"failed calling webhook", "admission webhook \"", "ValidatingAdmissionPolicy '", "\" in API group \"", "object is being deleted: ", "because it is being terminated",
+	"Error from server", "Kubernetes cluster unreachable", "Unable to connect to the server", "The connection to the server ",
+	"must be logged in to the server", "uninstallation completed with", "uninstall Helm release", "failed to delete release: ",
+	"failed to delete kubernetes resource", "unable to build kubernetes objects", "failed calling webhook", "admission webhook \"",
+	"ValidatingAdmissionPolicy '", "\" in API group \"", "object is being deleted: ", "because it is being terminated",
 	"still exists with finalizers", "when waiting for resource \"", "timed out waiting for the condition on ", "this namespace may not be deleted",
 	"The system is ensuring all content is removed", "cannot create REST client",
 }
 
-// ReadError is Cloud.ReadError, for the kubernetes, helm and kubectl providers, and for kubectl and helm.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
-	at, ours := identify(text.Type, text.ID)
+// readError is Cloud.ReadError, for the kubernetes, helm and kubectl providers, and for kubectl and helm.
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
+	at, ours := refOfType(text.Type, text.ID)
 	typed, rest, isCommand := cutCommand(text.Text)
 	if !ours && !isCommand && text.Type != "" && !strings.Contains(text.Type, ":") {
 		return cloud.Failure{}, false
 	}
-	t := errtext.Parse(rest)
-	if strings.HasPrefix(t.Type, "kubernetes:") {
-		ours = true
-	}
-	called, isCall := parseRoute(t.URL)
-	isCall = isCall && called.typeName != "" && (ours || called.unmistakable() || called.typeName == namespaces && !called.prefixed)
+	t := errtext.Clean(rest)
+	ours = ours || strings.HasPrefix(t.Type, "kubernetes:")
 	named := namedIn(t.Flat)
-	if !ours && !isCommand && !isCall && named.name == "" && !anyof.Contains(t.Flat, marks...) {
+	isOwn := ours || isCommand || named.name != "" || anyof.Contains(t.Flat, marks...)
+	if !isOwn && !strings.Contains(t.Flat, "/api") {
 		return cloud.Failure{}, false
 	}
+	t.Parse()
+	called, isCall := parseRoute(t.URL)
+	isCall = isCall && called.typeName != "" && (ours || called.unmistakable() || called.typeName == namespaces && !called.prefixed)
 	if !isCall {
+		if !isOwn {
+			return cloud.Failure{}, false
+		}
 		called = route{}
 	}
 	// What Helm fails on is one of a release's objects, and not what is being destroyed.
@@ -85,8 +89,11 @@ func namedIn(text string) ref {
 	if match := kubectlWait().FindStringSubmatch(text); match != nil {
 		return calledRef(match[1], "", match[2])
 	}
+	if !strings.Contains(strings.ToLower(text), " still exists") {
+		return ref{} // the pattern is slow to fail
+	}
 	if match := stillExists().FindStringSubmatch(text); match != nil && kindCalled(match[1]) != nil {
-		at, _ := identify("kubernetes_"+match[1], match[2])
+		at, _ := refOfType("kubernetes_"+match[1], match[2])
 		return at
 	}
 	return ref{}
@@ -150,7 +157,8 @@ func readAnswer(e *cloud.Event, t *errtext.Text, at ref) {
 	case anyof.Contains(message, "no matches for kind", "isn't valid for cluster", "resource mapping not found"):
 		problem.Cause, problem.Explanation = cloud.Misconfigured, typeIsGone
 		e.Answer, e.Problem = cloud.Refused, problem
-	case anyof.Contains(message, "pre-delete", "post-delete") || at.typeName == releases && anyof.Contains(message, "BackoffLimitExceeded", "failed: DeadlineExceeded"):
+	case anyof.Contains(message, "pre-delete", "post-delete"),
+		at.typeName == releases && anyof.Contains(message, "BackoffLimitExceeded", "failed: DeadlineExceeded"):
 		problem.Cause, problem.Explanation = cloud.Misconfigured, hookFailed
 		e.Answer, e.Problem = cloud.Refused, problem
 	case reason == "NotFound" || strings.HasSuffix(message, `" not found`) || strings.HasSuffix(message, "release: not found"):

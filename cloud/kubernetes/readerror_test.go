@@ -58,7 +58,7 @@ func TestReadError(t *testing.T) {
 		},
 		{"", "", "$ kubectl delete pod web\n" + `Error from server (NotFound): pods "web" not found`, cloud.Delete, "delete not-found gone pods/web"},
 	} {
-		failure, ok := ReadError(cloud.ErrorText{Text: row.text, Type: row.resourceType, ID: row.id})
+		failure, ok := readError(cloud.ErrorText{Text: row.text, Type: row.resourceType, ID: row.id})
 		got := outlines(failure.Events)
 		if failure.TimedOut {
 			got += " timed-out"
@@ -77,7 +77,7 @@ func TestOtherErrorsAreLeftAlone(t *testing.T) {
 		{Text: "Service (a) still exists", Type: "pager_service"},
 		{Text: "deleting ECS Service (a): the service a still exists"},
 	} {
-		if failure, ok := ReadError(text); ok {
+		if failure, ok := readError(text); ok {
 			t.Errorf("%q is read as %q", text.Text, outlines(failure.Events))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
-// The names of the details that Advise and the probes read.
+// The names of the details that advise and the probes read.
 const (
 	detailUID = "uid"
 	// detailFinalizers lists metadata.finalizers in their order, with spaces between.

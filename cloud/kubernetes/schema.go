@@ -38,8 +38,8 @@ const (
 
 var (
 	typeMeta  = message{always: 2, fields: []field{{1, "apiVersion", asWord, nil, false}, {2, "kind", asWord, nil, false}}}
-	timestamp = message{fields: []field{{1, "", asNumber, nil, false}, {2, "", asNumber, nil, false}}}
-	mapEntry  = message{always: 1, fields: []field{{1, "", asWord, nil, false}, {2, "", asText, nil, false}}}
+	timestamp = message{fields: []field{{1, "seconds", asNumber, nil, false}, {2, "", asNumber, nil, false}}}
+	mapEntry  = message{always: 1, fields: []field{{1, "key", asWord, nil, false}, {2, "value", asText, nil, false}}}
 
 	objectMeta = message{always: 8, fields: []field{
 		{1, "name", asText, nil, false},
@@ -102,6 +102,10 @@ var (
 		{2, "spec", asText, &message{open: true, always: 2, fields: []field{
 			{4, "claimRef", asText, &message{others: 7, fields: []field{{2, "namespace", asWord, nil, false}, {3, "name", asWord, nil, false}}}, false},
 		}}, false},
+	}}
+
+	watchEvent = message{always: 2, fields: []field{
+		{1, "type", asWord, nil, false}, {2, "object", asText, &message{always: 1, fields: []field{{1, "raw", asText, nil, false}}}, false},
 	}}
 
 	deleteOptions = message{others: 6, fields: []field{{5, "dryRun", asWord, nil, true}}}

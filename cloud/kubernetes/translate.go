@@ -10,8 +10,8 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// A reading is one exchange on its way to a Call.
-type reading struct {
+// A translator turns one exchange into a Call.
+type translator struct {
 	route
 	x *trace.Exchange
 	// body is nil if it cannot be read.
@@ -20,8 +20,8 @@ type reading struct {
 	problem *cloud.Problem
 }
 
-// Translate is Cloud.Translate.
-func Translate(x *trace.Exchange) (cloud.Call, bool) {
+// translate is Cloud.Translate.
+func translate(x *trace.Exchange) (cloud.Call, bool) {
 	addressed, ok := routeOf(x)
 	if !ok {
 		return cloud.Call{}, false
@@ -32,7 +32,7 @@ func Translate(x *trace.Exchange) (cloud.Call, bool) {
 		call.Target = "discovery"
 		return call, true
 	}
-	r := reading{route: addressed, x: x}
+	r := translator{route: addressed, x: x}
 	r.readAnswer()
 	call.Events = r.events()
 	if r.concernsRelease() {
@@ -44,7 +44,7 @@ func Translate(x *trace.Exchange) (cloud.Call, bool) {
 	return call, true
 }
 
-func (r *reading) readAnswer() {
+func (r *translator) readAnswer() {
 	code := r.x.Response.Status
 	if !r.watches() || code != http.StatusOK {
 		r.body = readBody(r.x.Response.Body, r.typeName)
@@ -62,7 +62,7 @@ func (r *reading) readAnswer() {
 	}
 }
 
-func (r *reading) events() []cloud.Event {
+func (r *translator) events() []cloud.Event {
 	method := r.x.Request.Method
 	switch {
 	case method != http.MethodGet && r.isDryRun():
@@ -93,7 +93,7 @@ func (r *reading) events() []cloud.Event {
 	return []cloud.Event{r.event(cloud.Update, r.ref, r.body)}
 }
 
-func (r *reading) isDryRun() bool {
+func (r *translator) isDryRun() bool {
 	if r.parameter("dryRun") != "" {
 		return true
 	}
@@ -106,7 +106,7 @@ func (r *reading) isDryRun() bool {
 }
 
 // event tells what the answer shows of one object. o can be nil, or a Status.
-func (r *reading) event(action cloud.Action, at ref, o *object) cloud.Event {
+func (r *translator) event(action cloud.Action, at ref, o *object) cloud.Event {
 	e := cloud.Event{Action: action, Answer: r.answer, Problem: r.problem, Resource: at.resource()}
 	switch {
 	case r.answer == cloud.NotFound && action != cloud.Create:
@@ -118,7 +118,7 @@ func (r *reading) event(action cloud.Action, at ref, o *object) cloud.Event {
 }
 
 // describe sets the state of an object, and what it waits for.
-func (r *reading) describe(e *cloud.Event, at ref, o *object) {
+func (r *translator) describe(e *cloud.Event, at ref, o *object) {
 	e.State = cloud.Live
 	relate(&e.Resource, at, o)
 	if r.x.Probe {
@@ -128,7 +128,7 @@ func (r *reading) describe(e *cloud.Event, at ref, o *object) {
 		return
 	}
 	e.State, e.Word = cloud.Deleting, "Terminating"
-	seen := sighting{at, o, r.age(o), e.Action == cloud.Delete}
+	seen := markedObject{at, o, r.age(o), e.Action == cloud.Delete}
 	e.Problem = seen.hold()
 	if e.Problem != nil || seen.overdue() {
 		e.Resource.Holds = append(e.Resource.Holds, containers(at, o)...)
@@ -139,7 +139,7 @@ func (r *reading) describe(e *cloud.Event, at ref, o *object) {
 }
 
 // age is how long ago the object should have gone, by the server's own clock.
-func (r *reading) age(o *object) time.Duration {
+func (r *translator) age(o *object) time.Duration {
 	if r.watches() {
 		return unknownAge
 	}
@@ -156,7 +156,7 @@ func ageOf(o *object, x *trace.Exchange) time.Duration {
 }
 
 // deleted reads the answer to a DELETE, which is 200 whether the object is gone or only marked.
-func (r *reading) deleted(at ref, o *object) cloud.Event {
+func (r *translator) deleted(at ref, o *object) cloud.Event {
 	e := r.event(cloud.Delete, at, o)
 	switch {
 	case e.Answer != cloud.OK:
@@ -168,7 +168,7 @@ func (r *reading) deleted(at ref, o *object) cloud.Event {
 	return e
 }
 
-func (r *reading) evicted() cloud.Event {
+func (r *translator) evicted() cloud.Event {
 	e := r.event(cloud.Delete, r.ref, nil)
 	if e.Answer == cloud.OK {
 		e.Progress = cloud.Running
@@ -177,7 +177,7 @@ func (r *reading) evicted() cloud.Event {
 }
 
 // deletedCollection gets a list of the objects as they were, which does not tell what became of them.
-func (r *reading) deletedCollection() (events []cloud.Event) {
+func (r *translator) deletedCollection() (events []cloud.Event) {
 	if r.answer != cloud.OK || r.body == nil {
 		return nil
 	}
@@ -187,7 +187,7 @@ func (r *reading) deletedCollection() (events []cloud.Event) {
 	return events
 }
 
-func (r *reading) created() []cloud.Event {
+func (r *translator) created() []cloud.Event {
 	at := r.ref
 	for _, o := range []*object{r.body, readBody(r.x.Request.Body, r.typeName)} {
 		if o != nil && at.name == "" {
@@ -203,11 +203,11 @@ func (r *reading) created() []cloud.Event {
 	return []cloud.Event{r.event(cloud.Create, at, r.body)}
 }
 
-func (r *reading) item(o *object) ref {
+func (r *translator) item(o *object) ref {
 	return ref{r.typeName, cmp.Or(o.Metadata.Namespace, r.namespace), o.Metadata.Name}
 }
 
-func (r *reading) listed() []cloud.Event {
+func (r *translator) listed() []cloud.Event {
 	if r.answer != cloud.OK || r.body == nil || !r.body.isList() {
 		return nil
 	}
@@ -238,7 +238,7 @@ func (r *reading) listed() []cloud.Event {
 }
 
 // watched gives each object's last state in the stream.
-func (r *reading) watched() (events []cloud.Event) {
+func (r *translator) watched() (events []cloud.Event) {
 	if r.answer != cloud.OK {
 		return nil
 	}

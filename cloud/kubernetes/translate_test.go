@@ -68,7 +68,7 @@ func TestTranslate(t *testing.T) {
 		{"Helm drops a revision", "DELETE " + shop + "/secrets/" + record, 0, 200, success, ""},
 	} {
 		x := exchange(row.request, row.seconds, row.status, row.body)
-		call, ours := Translate(x)
+		call, ours := translate(x)
 		if got := outlines(call.Events); got != row.want || !ours {
 			t.Errorf("%s:\n got %q\nwant %q", row.name, got, row.want)
 		}
@@ -77,7 +77,7 @@ func TestTranslate(t *testing.T) {
 		if x.Response.Body = (trace.Body{Text: text, Loss: trace.Masked}); !kept {
 			x.Response.Body.Loss = trace.Dropped
 		}
-		if call, _ := Translate(x); outlines(call.Events) != row.want {
+		if call, _ := translate(x); outlines(call.Events) != row.want {
 			t.Errorf("%s, as stored:\n got %q\nwant %q", row.name, outlines(call.Events), row.want)
 		}
 	}
@@ -96,7 +96,7 @@ func TestOtherAPIsAreLeftAlone(t *testing.T) {
 		"https://a1.gr7.eu-west-1.eks.amazonaws.com/api/v1/namespaces/shop/configmaps/roles": true,
 		"https://10.0.0.1/apis/example.com/v1alpha1/widgets/w":                               true,
 	} {
-		if _, got := Translate(&trace.Exchange{Request: trace.Request{Method: "DELETE", URL: url}}); got != want {
+		if _, got := translate(&trace.Exchange{Request: trace.Request{Method: "DELETE", URL: url}}); got != want {
 			t.Errorf("%s: claimed is %v", url, got)
 		}
 	}
@@ -119,7 +119,7 @@ func TestAHeldObjectHoldsWhatItIsPartOf(t *testing.T) {
 
 func TestWhatRemainsInANamespace(t *testing.T) {
 	const undeleted = "Failed to delete all resource types, 1 remaining: unexpected items still remain in namespace: shop for gvr: apps/v1, Resource=deployments"
-	got := readRemains(strings.Join([]string{discoveryFails, undeleted, contentRemains, finalizersRemain}, "; "))
+	got := readRemainder(strings.Join([]string{discoveryFails, undeleted, contentRemains, finalizersRemain}, "; "))
 	if fmt.Sprint(got.types, got.finalizers, got.apis) != "[pods widgets.example.com deployments.apps] [example.com/cleanup] [metrics.k8s.io/v1beta1]" {
 		t.Errorf("got %q", got)
 	}
@@ -147,7 +147,7 @@ func TestWhatIsNeededMatchesWhatWasRemoved(t *testing.T) {
 		{exchange("DELETE "+widget, 0, 500, failureJSON("", webhookIsDown)), "kubernetes_service", "shop/gate-webhook", false},
 	} {
 		needs := eventOf(t, row.x).Problem.Needs
-		_, removed, _ := Identify(row.resourceType, row.id)
+		_, removed, _ := identify(row.resourceType, row.id)
 		if got := slices.ContainsFunc(removed.Enables, func(key string) bool { return slices.Contains(needs, key) }); got != row.want {
 			t.Errorf("%s %s enables %q, and %q is needed", row.resourceType, row.id, removed.Enables, needs)
 		}
@@ -167,14 +167,14 @@ func TestIdentifyGivesTheKeyOfTheTraffic(t *testing.T) {
 		{"kubectl_manifest", "/apis/example.com/v1/gateways/a", "/apis/example.com/v1/gateways/a"},
 		{"helm_release", "demo", "/api/v1/namespaces/shop/secrets?labelSelector=name%3Ddemo%2Cowner%3Dhelm"},
 	} {
-		_, got, _ := Identify(row[0], row[1])
+		_, got, _ := identify(row[0], row[1])
 		if want := eventOf(t, exchange("GET "+row[2], 0, 404, "")).Resource; !slices.Contains(want.IDs, got.Key) || got.Name != want.Name {
 			t.Errorf("%s %s is %q (%s), want %q (%s)", row[0], row[1], got.Key, got.Name, want.Key, want.Name)
 		}
 	}
 	// These change an object, and leave it there.
 	for _, resourceType := range []string{"kubernetes_config_map_v1_data", "kubernetes_labels", "kubernetes_default_service_account", "kubernetes_node_taint"} {
-		if _, got, ok := Identify(resourceType, "shop/a"); ok {
+		if _, got, ok := identify(resourceType, "shop/a"); ok {
 			t.Errorf("%s is taken for %s", resourceType, got.Name)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 
 var protectionFlag = lazy.Compile(`\b((?:delete|deletion|termination|destroy)_protect(?:ion|ed)(?:_enabled)?)\b`)
 
-// Advise is Cloud.Advise. Of an API that nobody has described, it knows only the argument that an error itself
+// advise is Cloud.Advise. Of an API that nobody has described, it knows only the argument that an error itself
 // names, and what holds the resources of OpenStack's networks, which many clouds offer.
-func Advise(c *cloud.Case) []advice.Action {
+func advise(c *cloud.Case) []advice.Action {
 	if c.Problem == nil || c.Problem.Cause == cloud.InUse || c.Problem.Cause == cloud.Rejected && c.Problem.Message == "" {
 		return append(listPorts(&c.Target), cloud.Edits(settings, c)...)
 	}
@@ -36,7 +36,7 @@ func listPorts(target *cloud.Subject) []advice.Action {
 	id := target.Name[strings.LastIndexByte(target.Name, '/')+1:]
 	for _, f := range portFilters {
 		if errtext.IsUUID(id) && (strings.HasSuffix(target.Name, "/v2.0/"+f.collection+"/"+id) || target.Type == "openstack_networking_"+f.resourceType+"_v2") {
-			return []advice.Action{{Kind: advice.Inspect, Text: "List its ports, with what owns each:", Command: advice.Command("openstack", "port", "list", "--long", f.filter+id)}}
+			return advice.Inspection("List its ports, with what owns each:", advice.Call("openstack port list --long", f.filter+id))
 		}
 	}
 	return nil

@@ -19,10 +19,10 @@ var Cloud = cloud.Cloud{
 	Title:   "The API",
 	Support: cloud.Contact{Text: "With whoever runs this API."},
 
-	Translate: Translate,
-	ReadError: ReadError,
-	Identify:  Identify,
-	Advise:    Advise,
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
+	Advise:    advise,
 	Settings:  settings,
 	Words:     wordList,
 

@@ -10,11 +10,11 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// ReadError is Cloud.ReadError for any provider or tool. It takes every text that shows an intent, an answer
+// readError is Cloud.ReadError for any provider or tool. It takes every text that shows an intent, an answer
 // or a timeout.
-func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
+func readError(text cloud.ErrorText) (cloud.Failure, bool) {
 	t := errtext.Parse(text.Text)
-	api, resource, known := Identify(text.Type, text.ID)
+	api, resource, known := identify(text.Type, text.ID)
 	if !known {
 		t.NameFromMessage()
 		resource = errtext.Named(string(Name), t.Noun, cmp.Or(text.ID, t.Name))
@@ -34,8 +34,8 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	return failure, errtext.Tells(&failure)
 }
 
-// Identify is Cloud.Identify. With no URL to go by, the key is the type and the id.
-func Identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
+// identify is Cloud.Identify. With no URL to go by, the key is the type and the id.
+func identify(resourceType, id string) (cloud.API, cloud.Resource, bool) {
 	provider, noun, _ := strings.Cut(resourceType, "_")
 	api := cloud.API{Cloud: Name, Service: provider}
 	if resourceType == "" || id == "" {

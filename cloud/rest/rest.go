@@ -1,4 +1,4 @@
-// Package rest is the dialect of any API that no cloud claims: DELETE, an optional link to poll, and GET
+// Package rest reads any API that no cloud claims: DELETE, an optional link to poll, and GET
 // of the same URL. With no contract to go by, it calls a resource live only on plain evidence.
 package rest
 
@@ -14,8 +14,8 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// Translate is Cloud.Translate that takes every exchange.
-func Translate(raw *trace.Exchange) (cloud.Call, bool) {
+// translate is Cloud.Translate that takes every exchange.
+func translate(raw *trace.Exchange) (cloud.Call, bool) {
 	x := httpapi.Read(raw)
 	whole := x.Document.Root
 	if inner := onlyMember(whole); inner.IsObject() && !x.Document.Error.Exists() { // as in {"volume": {...}}
@@ -52,7 +52,7 @@ func readDelete(e *cloud.Event, x *httpapi.Exchange, whole gjson.Result) {
 	switch document := &x.Document; {
 	case httpapi.Field(document.Root, "success", "ok").Type == gjson.False:
 		e.Answer, e.Progress, e.Links = cloud.Refused, cloud.NoProgress, nil
-		e.Anomaly, e.Problem = cloud.ItemFailed, document.Problem()
+		e.Anomaly, e.Problem = cloud.ItemFailed, httpapi.ProblemOf(httpapi.Reasons(document.Root), 0)
 		httpapi.FitCause(e)
 		if strings.Contains(httpapi.Words(e.Problem.Code+" "+e.Problem.Message), " not found") {
 			e.Answer, e.State, e.Problem = cloud.NotFound, cloud.Gone, nil

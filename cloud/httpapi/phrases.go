@@ -7,14 +7,14 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
-// A sign is a cause with the fragments that point to it. Each fragment starts at a word.
-type sign struct {
+// causePhrases is a cause with the fragments that point to it. Each fragment starts at a word.
+type causePhrases struct {
 	cause     cloud.Cause
 	fragments []string
 }
 
-// codeSigns are tried in order on the words of a code.
-var codeSigns = []sign{
+// codePhrases are tried in order on the words of a code.
+var codePhrases = []causePhrases{
 	{cloud.Reserved, []string{
 		"soft delete", "deleted but recoverable", "flag must be set for restore", "reclamation", "name reserved", "recently deleted", "deleted recently",
 	}},
@@ -46,8 +46,8 @@ var codeSigns = []sign{
 	}},
 }
 
-// messageSigns are tried in order on the prose of a message.
-var messageSigns = []sign{
+// messagePhrases are tried in order on the prose of a message.
+var messagePhrases = []causePhrases{
 	{cloud.Policy, []string{
 		"service control policy", "resource control policy", "explicit deny in a resource-based policy", "disallowed by policy", "deny assignment",
 		"organization policy", "denied by policy", "blocked by policy",
@@ -67,7 +67,8 @@ var messageSigns = []sign{
 	}},
 	{cloud.Locked, []string{
 		"is locked", "are locked", "deletion protect", "deletionprotection", "delete protect", "deleteprotection", "delete-protect", "purge protection",
-		"protection mode", "deletion is protected", "termination protection", "terminationprotection", "protected against", "protected from", "is protected", "object lock", "vault lock", "legal hold",
+		"protection mode", "deletion is protected", "termination protection", "terminationprotection", "protected against", "protected from",
+		"is protected", "object lock", "vault lock", "legal hold",
 	}},
 	{cloud.Denied, []string{"access denied", "accessdenied", "access is denied"}},
 	{cloud.AlreadyDeleting, []string{
@@ -78,7 +79,8 @@ var messageSigns = []sign{
 		"another operation", "conflicting operation", "in progress", "in-progress", "being deleted", "being created", "being updated", "being modified",
 		"being provisioned", "is busy", "currently creating", "currently updating", "currently modifying", "concurrent", "in status deleting",
 		"in status creating", "in status updating", "ongoing operation", "operation running", "operation is running", "pending operation",
-		"pending event", "pending task", "pending action", "another task", "another action", "another request", "exclusive lock", "not in terminal", "not in a terminal", "updating state", "transitioning state",
+		"pending event", "pending task", "pending action", "another task", "another action", "another request", "exclusive lock", "not in terminal",
+		"not in a terminal", "updating state", "transitioning state",
 	}},
 	{cloud.NotEmpty, []string{
 		"not empty", "non-empty", "nonempty", "must be empty", "nested resource", "child resource", "still contains", "it contains", "that contains",
@@ -86,14 +88,16 @@ var messageSigns = []sign{
 	}},
 	{cloud.Exists, []string{"already exist", "already taken", "is taken", "name is not available", "name is already in use"}},
 	{cloud.InUse, []string{
-		"in use", "in-use", "used by", "being used", "still used", "using it", "using this", "is using", "are using", "still using", "referenced", "references", "referencing",
-		"attached", "associated", "dependent", "dependencies", "depends on", "depend on", "linked", "still has", "still have", "because it has",
-		"because there is a running", "because there are still", "since it has", "as it has", "has active", "has some active", "being accessed by", "have active", "with active", "has existing",
-		"with existing", "has one or more", "allocated to", "assigned to", "bound to",
-		"must be detached", "must detach", "must first remove", "must first delete", "must first detach", "must delete all", "must remove all",
-		"must be deleted before", "must be deleted prior", "must be removed before", "must be removed prior", "be deleted first", "be removed first", "must be moved or deleted", "please delete all", "please remove all", "cnamed", "please disassociate", "please detach", "unless its related",
-		"actively serving", "ip allocation", "with members", "members of", "member of", "part of the following", "required by", "depended on by", "relies on",
-		"rely on", "mounted on", "mounted by", "mounted to", "still connected", "still applied", "still registered", "foreign key constraint",
+		"in use", "in-use", "used by", "being used", "still used", "using it", "using this", "is using", "are using", "still using", "referenced",
+		"references", "referencing", "attached", "associated", "dependent", "dependencies", "depends on", "depend on", "linked", "still has",
+		"still have", "because it has", "because there is a running", "because there are still", "since it has", "as it has", "has active",
+		"has some active", "being accessed by", "have active", "with active", "has existing", "with existing", "has one or more", "allocated to",
+		"assigned to", "bound to", "must be detached", "must detach", "must first remove", "must first delete", "must first detach", "must delete all",
+		"must remove all", "must be deleted before", "must be deleted prior", "must be removed before", "must be removed prior", "be deleted first",
+		"be removed first", "must be moved or deleted", "please delete all", "please remove all", "cnamed", "please disassociate", "please detach",
+		"unless its related", "actively serving", "ip allocation", "with members", "members of", "member of", "part of the following", "required by",
+		"depended on by", "relies on", "rely on", "mounted on", "mounted by", "mounted to", "still connected", "still applied", "still registered",
+		"foreign key constraint",
 	}},
 	{cloud.Throttled, []string{"rate exceeded", "rate limit", "too many requests", "throttl"}},
 	{cloud.Internal, []string{
@@ -126,7 +130,8 @@ var heldBy = []string{
 
 // neverDeleted say that the API has no delete for a resource.
 var neverDeleted = []string{
-	"unsupported operation", "delete is not supported", "deletion is not supported", "does not support delet", "delete method is not", "delete operation is not supported",
+	"unsupported operation", "delete is not supported", "deletion is not supported", "does not support delet", "delete method is not",
+	"delete operation is not supported",
 }
 
 // permissionWords are in a message that is about the caller.
