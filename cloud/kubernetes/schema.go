@@ -38,7 +38,7 @@ const (
 
 var (
 	typeMeta  = message{always: 2, fields: []field{{1, "apiVersion", asWord, nil, false}, {2, "kind", asWord, nil, false}}}
-	timestamp = message{fields: []field{{1, "seconds", asNumber, nil, false}, {2, "", asNumber, nil, false}}}
+	timestamp = message{fields: []field{{1, "timestamp", asNumber, nil, false}, {2, "", asNumber, nil, false}}}
 	mapEntry  = message{always: 1, fields: []field{{1, "key", asWord, nil, false}, {2, "value", asText, nil, false}}}
 
 	objectMeta = message{always: 8, fields: []field{
@@ -105,7 +105,7 @@ var (
 	}}
 
 	watchEvent = message{always: 2, fields: []field{
-		{1, "type", asWord, nil, false}, {2, "object", asText, &message{always: 1, fields: []field{{1, "raw", asText, nil, false}}}, false},
+		{1, "type", asWord, nil, false}, {2, "object", asText, &message{always: 1, fields: []field{{1, "object", asText, nil, false}}}, false},
 	}}
 
 	deleteOptions = message{others: 6, fields: []field{{5, "dryRun", asWord, nil, true}}}
