@@ -111,7 +111,7 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 		warn(cmd, "the workspace is in "+o.Workspace)
 	}
 	if o.output != "" {
-		if err := saveReplay(o.output, result.Trace); err != nil {
+		if err := saveReplay(o.output, result); err != nil {
 			return err
 		}
 		warn(cmd, "the replay's recording is in "+o.output)
@@ -125,16 +125,16 @@ func runReplay(cmd *cobra.Command, args []string, o replayOptions) error {
 	return nil
 }
 
-func saveReplay(path string, t *replay.Trace) error {
+func saveReplay(path string, result *replay.Result) error {
 	w, err := store.Create(path, store.Options{})
 	if err != nil {
 		return err
 	}
 	redactor := redact.New(redact.Default)
-	for _, x := range t.Exchanges {
+	for _, x := range result.Exchanges {
 		w.Add(redactor.Exchange(x))
 	}
-	run := t.Run
+	run := result.Verdict.Run
 	run.Format = store.Format
 	w.SetRun(redactor.Run(run))
 	return w.Close()

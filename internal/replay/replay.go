@@ -45,25 +45,11 @@ type Result struct {
 	Checks []Check
 	// Unrecorded are the requests that were refused.
 	Unrecorded []playback.Unrecorded
-	// Trace is the replay itself, and Verdict its analysis.
-	Trace   *Trace
-	Verdict *verdict.Result
+	// Exchanges are the replay's own, and Verdict is their analysis.
+	Exchanges []*trace.Exchange
+	Verdict   *verdict.Result
 	// Trouble is why the client did not get to the end of some destroy, or empty.
 	Trouble string
-}
-
-// A Trace is a run that is held in memory.
-type Trace struct {
-	Exchanges []*trace.Exchange
-	Run       trace.Run
-}
-
-// Scan implements trace.Source.
-func (t *Trace) Scan(each func(*trace.Exchange)) (trace.Run, error) {
-	for _, x := range t.Exchanges {
-		each(x)
-	}
-	return t.Run, nil
 }
 
 // A session is one replay while it runs.
@@ -122,38 +108,39 @@ func Run(ctx context.Context, recorded *verdict.Result, fetch func(id int) (*tra
 	} else if err != nil {
 		return nil, err
 	}
-	result := &Result{Unrecorded: s.outcome.Unrecorded, Trace: s.trace(), Trouble: s.trouble}
-	if result.Verdict, err = analyze.Run(result.Trace); err != nil {
-		return nil, err
+	analyzer := analyze.New()
+	for _, x := range s.outcome.Exchanges {
+		analyzer.Add(x)
 	}
-	result.Checks = s.check(result.Verdict)
-	return result, nil
+	replayed := analyzer.Result(s.run())
+	return &Result{Checks: s.check(replayed), Unrecorded: s.outcome.Unrecorded, Exchanges: s.outcome.Exchanges, Verdict: replayed, Trouble: s.trouble}, nil
 }
 
-func (s *session) trace() *Trace {
+// run returns the facts of the replay.
+func (s *session) run() trace.Run {
 	was := s.recorded.Run
-	t := &Trace{Exchanges: s.outcome.Exchanges, Run: trace.Run{
-		Format: "replay", Complete: was.Complete, Probed: was.Probed, Ended: time.Now(),
+	run := trace.Run{
+		Format: "replay", Complete: was.Complete, Probed: was.Probed,
 		Notes: []string{"this is a replay: its answers, and any probes, come from a recording, and its times count the waits that were skipped"},
-	}}
+	}
 	// A finding can name the address of a resource that was not destroyed.
 	for _, e := range was.Terraform {
 		if e.Kind == trace.Refreshed {
 			e.Time = time.Time{}
-			t.Run.Terraform = append(t.Run.Terraform, e)
+			run.Terraform = append(run.Terraform, e)
 		}
 	}
-	t.Run.Terraform = append(t.Run.Terraform, s.events...)
-	for _, x := range t.Exchanges {
-		t.Run.Ended = later(t.Run.Ended, x.End)
+	run.Terraform = append(run.Terraform, s.events...)
+	times := []time.Time{time.Now()}
+	for _, x := range s.outcome.Exchanges {
+		times = append(times, x.End)
 	}
 	for _, e := range s.events {
-		t.Run.Ended = later(t.Run.Ended, e.Time)
+		times = append(times, e.Time)
 	}
-	return t
+	run.Ended = slices.MaxFunc(times, time.Time.Compare)
+	return run
 }
-
-func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // event returns something that the client said of a destroy, under the names that the recording uses.
 func (s *session) event(d *playback.Destroy, kind trace.TerraformKind, at time.Time) trace.TerraformEvent {

@@ -28,6 +28,17 @@ type instance struct{ unit, address string }
 
 func instanceOf(s *verdict.Sequence) instance { return instance{s.Client.Unit, s.Address} }
 
+// indexEvents returns the indexes of each address's Terraform events.
+func indexEvents(run trace.Run) map[instance][]int {
+	index := map[instance][]int{}
+	for i, event := range run.Terraform {
+		if key := (instance{event.Unit, event.Address}); event.Address != "" {
+			index[key] = append(index[key], i)
+		}
+	}
+	return index
+}
+
 // Of a container's contents that are more than fewContents, only sampleSteps are taken from each end.
 const (
 	fewContents = 20
@@ -41,13 +52,8 @@ func newExtract(source *verdict.Result, fetch Fetch) *extract {
 		events:      make([]bool, len(source.Run.Terraform)),
 		sequences:   map[*verdict.Sequence]bool{},
 		deletes:     map[int][]*verdict.Sequence{},
-		eventsOf:    map[instance][]int{},
+		eventsOf:    indexEvents(source.Run),
 		sequencesOf: map[instance][]*verdict.Sequence{},
-	}
-	for i, event := range source.Run.Terraform {
-		if key := (instance{event.Unit, event.Address}); event.Address != "" {
-			x.eventsOf[key] = append(x.eventsOf[key], i)
-		}
 	}
 	for _, s := range source.Sequences {
 		if key := instanceOf(s); s.Address != "" {

@@ -48,14 +48,6 @@ type overview struct {
 	MoreLeft, MoreTrees int
 }
 
-func newOverview(result *verdict.Result) (o overview) {
-	o.Summary = summary.Of(result)
-	o.MoreLeft = max(len(o.Left)-pageDeletes, 0)
-	o.Left = o.Left[:len(o.Left)-o.MoreLeft]
-	o.Trees, o.MoreTrees = summary.Holds(result)
-	return o
-}
-
 // A tally counts the deletes that have one mark and outcome.
 type tally struct {
 	Mark, Words string
@@ -89,9 +81,14 @@ func (r *Report) writeHTML(w io.Writer) error {
 		}
 	}
 
+	sum := overview{Summary: summary.Of(r.result)}
+	sum.Trees, sum.MoreTrees = summary.Holds(r.result)
+	if len(sum.Left) > pageDeletes {
+		sum.Left, sum.MoreLeft = sum.Left[:pageDeletes], len(sum.Left)-pageDeletes
+	}
 	p := page{
 		Title: r.title(), Privacy: r.privacy(), Style: template.CSS(pageStyle),
-		Summary: newOverview(r.result), Tally: tallies(r.result.Sequences), Facts: r.runFacts(), Notes: r.result.Notes,
+		Summary: sum, Tally: tallies(r.result.Sequences), Facts: r.runFacts(), Notes: r.result.Notes,
 		Waterfall: r.waterfall(shown), LeftOut: len(r.result.Sequences) - len(shown),
 	}
 	diagrams := diagrammer{Report: r, room: pageText, timelines: map[*verdict.Sequence][]timeline.Row{}}

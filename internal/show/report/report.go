@@ -40,7 +40,7 @@ type Report struct {
 	picked []*verdict.Sequence
 	// standIns leads back to the real names, for key alone.
 	standIns *redact.StandIns
-	timeouts map[instance][]trace.TerraformEvent
+	eventsOf map[instance][]int
 	// warning says how the report differs from what was asked for, if it does.
 	warning string
 }

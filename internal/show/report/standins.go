@@ -63,7 +63,7 @@ func newReport(source trace.Source, notes []string, options Options) (*Report, e
 		return nil, err
 	}
 	r.run, r.result = run, analyzer.Result(run)
-	r.timeouts = timeoutEvents(r.result.Run)
+	r.eventsOf = indexEvents(r.result.Run)
 	if len(r.result.Calls) > largeRun {
 		runtime.GC() // or else writing could grow the heap by half of what analysis held at its peak
 	}

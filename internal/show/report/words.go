@@ -70,25 +70,14 @@ func (r *Report) deleteFacts(s *verdict.Sequence) []fact {
 	if len(s.Steps) > 0 {
 		facts = append(facts, fact{"First delete", utc(r.exchange(s.Steps[0].Exchange).Start)})
 	}
-	for _, event := range r.timeouts[instanceOf(s)] {
+	for _, i := range r.eventsOf[instanceOf(s)] {
+		event := &r.result.Run.Terraform[i]
 		facts = append(facts, fact{"Delete timeout", event.Timeout})
 		if event.Reason == trace.TimedOut && event.Seconds > 0 {
 			facts = append(facts, fact{"Timed out after", printable.Duration(time.Duration(event.Seconds * float64(time.Second)))})
 		}
 	}
 	return known(facts)
-}
-
-// timeoutEvents returns, by address, the events that tell of a timeout.
-func timeoutEvents(run trace.Run) map[instance][]trace.TerraformEvent {
-	events := map[instance][]trace.TerraformEvent{}
-	for _, event := range run.Terraform {
-		if event.Address != "" && (event.Timeout != "" || event.Reason == trace.TimedOut) {
-			key := instance{event.Unit, event.Address}
-			events[key] = append(events[key], event)
-		}
-	}
-	return events
 }
 
 // canReplay reports whether the report has what deletetrace replay needs.
