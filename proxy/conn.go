@@ -29,22 +29,12 @@ func buffered(r *bufio.Reader) []byte {
 }
 
 func (c *bufferedConn) Read(p []byte) (int, error) {
-	if len(c.unread) > 0 {
-		n := copy(p, c.unread)
-		c.unread = c.unread[n:]
-		return n, nil
+	if len(c.unread) == 0 {
+		return c.Conn.Read(p)
 	}
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		return readSocket(tcp, p)
-	}
-	return c.Conn.Read(p)
-}
-
-func (c *bufferedConn) Write(p []byte) (int, error) {
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		return writeSocket(tcp, p)
-	}
-	return c.Conn.Write(p)
+	n := copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
 }
 
 func (c *bufferedConn) CloseWrite() error { return closeWrite(c.Conn) }
@@ -134,7 +124,7 @@ func withClient(ctx context.Context, conn net.Conn) context.Context {
 
 func clientOf(r *http.Request) *ownedConn { return r.Context().Value(clientKey{}).(*ownedConn) }
 
-// A hijacker gives out a connection with no bytes left in a buffer.
+// A hijacker gives out a connection of the front server with no bytes left in a buffer.
 type hijacker struct{ http.ResponseWriter }
 
 func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -142,11 +132,8 @@ func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if owned, ok := conn.(*ownedConn); ok {
-		owned.unread = buffered(buffers.Reader)
-		return owned, buffers, nil
-	}
-	return &bufferedConn{conn, buffered(buffers.Reader)}, buffers, nil
+	conn.(*ownedConn).unread = buffered(buffers.Reader)
+	return conn, buffers, nil
 }
 
 // Splice copies both ways until both have ended, and closes both.

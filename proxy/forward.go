@@ -13,13 +13,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/deletetrace/deletetrace/trace"
 )
-
-// headerDelay is how long a reply's header waits for the body, so that both go out in one write.
-const headerDelay = 20 * time.Millisecond
 
 var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
@@ -32,9 +28,9 @@ type relay struct {
 	capture *capture
 	upload  *upload // nil without a request body
 
-	// mu keeps informational replies and the delayed flush, which other goroutines write, apart from the rest.
-	mu              sync.Mutex
-	answered, begun bool
+	// mu keeps informational replies, which another goroutine writes, apart from the final one.
+	mu       sync.Mutex
+	answered bool
 }
 
 // forward never invents a status or completes a body: when either side fails, it breaks off the other.
@@ -46,10 +42,9 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 	uri := originForm(r.RequestURI)
 	head := trace.Request{Method: r.Method, URL: to.origin + uri, Proto: r.Proto, Header: Fields(r.Header)}
 	x := &relay{w: w, in: r, capture: p.capture(to, head, r.ContentLength, record)}
-	out, allowHTTP2 := x.outbound(to, p.upstream.exactURL(r.URL, to, uri))
-	defer x.upload.stop()
+	out, needsHTTP1 := x.outbound(to, p.upstream.exactURL(r.URL, to, uri))
 
-	reply, err := p.upstream.transport(out, allowHTTP2).RoundTrip(out)
+	reply, err := p.upstream.transport(out, needsHTTP1).RoundTrip(out)
 	x.mu.Lock()
 	x.answered = true
 	x.mu.Unlock()
@@ -65,12 +60,10 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 		switchProtocols(hijacker{w}, reply)
 		return
 	}
-	early := x.upload.answered(reply.StatusCode)
+	early := x.upload != nil && !x.upload.whole.Load()
 	refused := early && reply.StatusCode >= http.StatusMultipleChoices
 	x.writeHeader(reply, early)
-	if refused && r.ProtoMajor == 1 {
-		x.upload.proceed() // Reading no longer says 100 Continue, and the client may send without one.
-	} else if refused && reply.ProtoMajor == 2 {
+	if refused && reply.ProtoMajor == 2 {
 		reply.Body = &refusalBody{ReadCloser: reply.Body, left: reply.ContentLength}
 	}
 	if !x.copyBody(reply) {
@@ -79,7 +72,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 	for name, values := range reply.Trailer {
 		w.Header()[http.TrailerPrefix+name] = values
 	}
-	if refused && r.ProtoMajor == 2 {
+	if refused && r.ProtoMajor == 2 && (x.upload.begun.Load() || r.Header["Expect"] == nil) {
 		x.upload.drain(w)
 	}
 }
@@ -126,7 +119,7 @@ func (u *upstream) exactURL(parsed *url.URL, to *target, uri string) *url.URL {
 	return &exact
 }
 
-func (x *relay) outbound(to *target, u *url.URL) (out *http.Request, allowHTTP2 bool) {
+func (x *relay) outbound(to *target, u *url.URL) (out *http.Request, needsHTTP1 bool) {
 	in := x.in
 	out = in.WithContext(httptrace.WithClientTrace(in.Context(), &httptrace.ClientTrace{Got1xxResponse: x.inform}))
 	out.URL, out.RequestURI, out.Body = u, "", nil
@@ -139,9 +132,9 @@ func (x *relay) outbound(to *target, u *url.URL) (out *http.Request, allowHTTP2 
 			// net/http drops this header, which can be signed, unless it is spelled so and sent over HTTP/1.1.
 			out.Header = maps.Clone(in.Header)
 			out.Header["content-length"] = []string{"0"} //nolint:staticcheck // see above
-			return out, false
+			return out, true
 		}
-		return out, in.ProtoMajor == 2
+		return out, false
 	}
 	if in.ContentLength < 0 || len(in.Trailer) > 0 {
 		if in.Trailer == nil {
@@ -149,21 +142,17 @@ func (x *relay) outbound(to *target, u *url.URL) (out *http.Request, allowHTTP2 
 		}
 		out.ContentLength, out.TransferEncoding, out.Trailer = -1, []string{"chunked"}, in.Trailer
 	}
-	x.upload = newUpload(in, x.capture)
+	x.upload = &upload{capture: x.capture, body: in.Body}
 	out.Body, _ = x.upload.rewind()
 	out.GetBody = x.upload.rewind
-	return out, in.ProtoMajor == 2
+	return out, false
 }
 
 // inform passes on a 1xx reply.
 func (x *relay) inform(status int, header textproto.MIMEHeader) error {
-	if status == http.StatusContinue && x.upload != nil {
-		x.upload.proceed() // the server says 100 Continue when the body is first read
-		return nil
-	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !x.answered {
+	if !x.answered && status != http.StatusContinue { // Our server says that when the transport reads the body.
 		maps.Copy(x.w.Header(), header)
 		x.w.WriteHeader(status)
 		clear(x.w.Header())
@@ -195,8 +184,11 @@ func (x *relay) copyBody(reply *http.Response) bool {
 	buffer := copyBuffers.Get().(*[32 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	flusher := x.w.(http.Flusher)
-	n, err := x.readFirst(reply.Body, buffer[:], flusher)
-	for total := int64(0); ; n, err = reply.Body.Read(buffer[:]) {
+	if reply.ContentLength != 0 && x.capture.hasReplyBody(reply.StatusCode) {
+		flusher.Flush() // The body can be long in coming.
+	}
+	for total := int64(0); ; {
+		n, err := reply.Body.Read(buffer[:])
 		total += int64(n)
 		x.capture.keepReply(buffer[:n])
 		if err == nil && total == reply.ContentLength {
@@ -221,28 +213,10 @@ func (x *relay) copyBody(reply *http.Response) bool {
 	}
 }
 
-// readFirst reads the start of a body, and sends the header ahead if that takes long.
-func (x *relay) readFirst(body io.Reader, buffer []byte, flusher http.Flusher) (int, error) {
-	timer := time.AfterFunc(headerDelay, func() {
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		if !x.begun {
-			flusher.Flush()
-		}
-	})
-	n, err := body.Read(buffer)
-	if !timer.Stop() {
-		x.mu.Lock()
-		x.begun = true
-		x.mu.Unlock()
-	}
-	return n, err
-}
-
 // fail settles the capture, blaming the side that broke off first.
 func (x *relay) fail(err error) {
 	failure := trace.TransportError
-	if x.in.Context().Err() != nil || x.upload.broken() {
+	if x.in.Context().Err() != nil || x.upload != nil && x.upload.failed.Load() {
 		failure = trace.Cancelled
 	}
 	x.capture.finish(failure, err)

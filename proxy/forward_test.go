@@ -265,19 +265,24 @@ func TestEarlyHintsPass(t *testing.T) {
 }
 
 func TestUpgrade(t *testing.T) {
-	testUpgrade(t, newRig(t))
-	testUpgrade(t, newRig(t, throughTransport))
+	testUpgrade(t, false)
+	testUpgrade(t, true)
 }
 
-func testUpgrade(t *testing.T, r *rig) {
+func testUpgrade(t *testing.T, plain bool) {
 	const switching = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
-	client := r.connectTLS(r.serveHTTP1(func(w wire) {
+	echo := func(w wire) {
 		if strings.Contains(w.head(), "Upgrade: websocket") {
 			w.send(switching + "hi")
 			_, _ = io.Copy(w, w)
 		}
-	}))
-	client.send("GET / HTTP/1.1\r\nHost: h\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nearly")
+	}
+	r := newRig(t)
+	client, target := r.dial(), "http://"+r.serveBytes(nil, echo)
+	if !plain {
+		client, target = r.connectTLS(r.serveHTTP1(echo)), "/"
+	}
+	client.send("GET " + target + " HTTP/1.1\r\nHost: h\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nearly")
 	got := client.head() + client.take(7)
 	client.send("late")
 	if got += client.take(4); got != switching+"hiearlylate" {

@@ -150,8 +150,7 @@ func TestDecodingIsBounded(t *testing.T) {
 }
 
 func TestUploadCanBeSentAgain(t *testing.T) {
-	request := must(http.NewRequest(http.MethodPut, "/", iotest.OneByteReader(strings.NewReader("content"))))
-	u := newUpload(request, &capture{})
+	u := &upload{capture: &capture{}, body: iotest.OneByteReader(strings.NewReader("content"))}
 	start := must(io.ReadAll(io.LimitReader(must(u.rewind()), 3)))
 	again, third := must(io.ReadAll(must(u.rewind()))), must(io.ReadAll(must(u.rewind())))
 	if got := fmt.Sprintf("%s %s %s %s", start, again, third, u.capture.keptRequest()); got != "con content content content" {

@@ -240,7 +240,7 @@ func say(text string) http.HandlerFunc {
 
 // throughTransport sends HTTP/1.1 the way that plain HTTP and a replay take.
 func throughTransport(o *Options) {
-	o.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: o.Roots}, DisableCompression: true}
+	o.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: o.Roots}, DisableCompression: true, ExpectContinueTimeout: continueWait}
 }
 
 func overBothProtocols(t *testing.T, test func(t *testing.T, r *rig, major int)) {

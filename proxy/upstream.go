@@ -27,6 +27,8 @@ var ErrLoop = errors.New("the upstream proxy is this proxy's own address")
 const (
 	connectTimeout = 30 * time.Second
 	idleTimeout    = 50 * time.Second
+	// continueWait is how long a body waits for a service that ignores Expect: 100-continue.
+	continueWait = time.Second
 	// opChain marks a failure to use the upstream proxy. net/http uses the same word.
 	opChain = "proxyconnect"
 )
@@ -76,12 +78,13 @@ func (u *upstream) tlsConfig(host string) *tls.Config {
 // newTransport sets no limit on the wait for a reply: that is the client's decision.
 func (u *upstream) newTransport(dial dialFunc) *http.Transport {
 	return &http.Transport{
-		DialContext:         dial,
-		TLSClientConfig:     u.tlsConfig(""),
-		TLSHandshakeTimeout: connectTimeout,
-		DisableCompression:  true,
-		MaxIdleConnsPerHost: 256,
-		IdleConnTimeout:     idleTimeout,
+		DialContext:           dial,
+		TLSClientConfig:       u.tlsConfig(""),
+		TLSHandshakeTimeout:   connectTimeout,
+		DisableCompression:    true,
+		ExpectContinueTimeout: continueWait,
+		MaxIdleConnsPerHost:   256,
+		IdleConnTimeout:       idleTimeout,
 		// A client cannot escape a dead connection of ours by opening a new one of its own.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: connectTimeout},
 	}
@@ -89,19 +92,19 @@ func (u *upstream) newTransport(dial dialFunc) *http.Transport {
 
 // RoundTrip sends a request over the protocol that the service prefers.
 func (u *upstream) RoundTrip(r *http.Request) (*http.Response, error) {
-	return u.transport(r, true).RoundTrip(r)
+	return u.transport(r, false).RoundTrip(r)
 }
 
-func (u *upstream) transport(r *http.Request, allowHTTP2 bool) http.RoundTripper {
+func (u *upstream) transport(r *http.Request, needsHTTP1 bool) http.RoundTripper {
 	switch {
 	case u.replacement != nil:
 		return u.replacement
 	case r.URL.Scheme == "http":
 		return u.plain
-	case allowHTTP2:
-		return u.negotiated
+	case needsHTTP1:
+		return u.http1
 	}
-	return u.http1
+	return u.negotiated
 }
 
 func (u *upstream) closeIdle() {
