@@ -137,15 +137,6 @@ func withoutRepeat(text string) string {
 	return text
 }
 
-// Pattern is lazy.Compile.
-func Pattern(expression string) lazy.Regexp { return lazy.Compile(expression) }
-
-// Find is lazy.Regexp.Find.
-func Find(pattern lazy.Regexp, text string) string { return pattern.Find(text) }
-
-// Groups is lazy.Regexp.Groups.
-func Groups(pattern lazy.Regexp, text string) map[string]string { return pattern.Groups(text) }
-
 var masked = lazy.Compile(`(?i)\.\.\.|…|\*\*|xxx|yyy|[<{]|redacted`)
 
 // IsMasked reports whether a person or a tool has hidden part of a name.

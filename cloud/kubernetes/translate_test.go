@@ -179,3 +179,23 @@ func TestIdentifyGivesTheKeyOfTheTraffic(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldLogsAnswersFindTheirRequests(t *testing.T) {
+	const shop = " /api/v1/namespaces/shop/"
+	for _, c := range []struct {
+		request, answer string
+		want            int
+	}{
+		{"GET" + shop + "pods/web", objectJSON("Pod", "web", `"namespace":"shop"`), 1},
+		{"GET" + shop + "pods/db", objectJSON("Pod", "web", `"namespace":"shop"`), -1},
+		{"GET" + shop + "services/web", objectJSON("Pod", "web", `"namespace":"shop"`), -1},
+		{"DELETE" + shop + "pods/web", `{"kind":"Status","details":{"kind":"pods","name":"web"}}`, 1},
+		{"GET" + shop + "pods/web", `{"kind":"Status","details":{"kind":"pods","name":"web"}}`, -1},
+		{"GET" + shop + "pods/web", failureJSON("Forbidden", "No."), 0},
+	} {
+		x := exchange(c.request, 0, 200, c.answer)
+		if got := fit(&x.Request, &x.Response); got != c.want {
+			t.Errorf("%s and %s: got %d, want %d", c.request, c.answer, got, c.want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ package rest
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
 
@@ -13,6 +14,30 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/httpapi"
 	"github.com/deletetrace/deletetrace/trace"
 )
+
+// Name is the cloud's name.
+const Name cloud.Name = "rest"
+
+//go:embed words.txt
+var wordList string
+
+// Cloud is all that is known of any other API, which is taken to be plain REST.
+var Cloud = cloud.Cloud{
+	Name:    Name,
+	Title:   "The API",
+	Support: cloud.Contact{Text: "With whoever runs this API."},
+
+	Translate: translate,
+	ReadError: readError,
+	Identify:  identify,
+	Advise:    advise,
+	Settings:  settings,
+	Words:     wordList,
+
+	Logs:      logs,
+	Redaction: redaction,
+	Probes:    cloud.Probes{Check: httpapi.CheckRead, ReadLink: httpapi.ReadLink},
+}
 
 // translate is Cloud.Translate that takes every exchange.
 func translate(raw *trace.Exchange) (cloud.Call, bool) {
