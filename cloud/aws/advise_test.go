@@ -70,3 +70,19 @@ func TestRecordedTextCannotShapeACommand(t *testing.T) {
 		t.Error("no plain name gave a command")
 	}
 }
+
+func TestMarksInATemplate(t *testing.T) {
+	values := map[string][]string{"two": {"a", "b"}, "unsafe": {"a", "$(b)"}}
+	for template, want := range map[string]string{
+		"aws x --id <two>":                   "aws x --region eu-west-1 --id a b",
+		"x <*two> && y":                      "x a && x b && y",
+		"x <*none> && y <?none> && z <?two>": "z a b",
+		"x <none>":                           "",
+		"x <*unsafe>":                        "",
+	} {
+		got, ok := fill(template, "eu-west-1", func(name string) []string { return values[name] })
+		if ok != (want != "") || ok && got != want {
+			t.Errorf("%s: got %q, %v", template, got, ok)
+		}
+	}
+}

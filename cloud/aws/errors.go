@@ -95,7 +95,8 @@ func readQuoted(t *errtext.Text, quoted map[string]string) {
 		code, message = "", ""
 	}
 	t.Reasons = nil
-	t.Says(code, errtext.Before(message, " status code: ", "(Service: ", " { RespMetadata", ": provider=", " Encoded authorization failure message", " at Request.", " at throwDefaultError"))
+	t.Says(code, errtext.Before(message,
+		" status code: ", "(Service: ", " { RespMetadata", ": provider=", " Encoded authorization failure message", " at Request.", " at throwDefaultError"))
 	t.Failed = t.Failed || anyof.Contains(t.Flat, "transitioned to FAILED", `failed with "`, "HandlerErrorCode") && code != "Throttling"
 }
 

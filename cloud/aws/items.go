@@ -111,10 +111,14 @@ func (t *translator) addOtherIDs(it *item) {
 // target returns the resource that the request names. Where that is the one item of the answer, as it is in nearly
 // every poll, it is not worked out again.
 func (t *translator) target(id identity, items *itemSet) cloud.Resource {
-	if len(items.all) == 1 && items.all[0].id != nil && slices.Equal(items.all[0].id, id) && !isStarred(id.last()) {
+	if items.isOnly(id) {
 		return items.all[0].resource
 	}
 	return t.resource(t.Op.Kind, id)
+}
+
+func (s *itemSet) isOnly(id identity) bool {
+	return len(s.all) == 1 && s.all[0].id != nil && slices.Equal(s.all[0].id, id) && !isStarred(id.last())
 }
 
 // areIdentified reports whether no item's identity is missing or masked.
@@ -129,10 +133,10 @@ func (s *itemSet) areIdentified() bool {
 
 // find returns the item that describes a resource, or nil.
 func (s *itemSet) find(r *cloud.Resource) *item {
+	if len(s.all) == 1 && s.all[0].id != nil && isSame(&s.all[0].resource, r) {
+		return &s.all[0]
+	}
 	if len(s.all) <= 1 {
-		if len(s.all) == 1 && s.all[0].id != nil && isSame(&s.all[0].resource, r) {
-			return &s.all[0]
-		}
 		return nil
 	}
 	if s.byHandle == nil {

@@ -80,7 +80,9 @@ func (a *access) observe(x *trace.Exchange, translated *cloud.Call) {
 	}
 	if key, role := result.Get("Credentials/AccessKeyId"), result.Get("AssumedRoleUser/Arn"); key != "" && role != "" {
 		a.keys[key] = clientKey{a.keys[key].account, role}
-		a.assumed[role] = sdk.Credentials{AccessKeyID: key, SecretAccessKey: result.Get("Credentials/SecretAccessKey"), SessionToken: result.Get("Credentials/SessionToken")}
+		a.assumed[role] = sdk.Credentials{
+			AccessKeyID: key, SecretAccessKey: result.Get("Credentials/SecretAccessKey"), SessionToken: result.Get("Credentials/SessionToken"),
+		}
 	}
 }
 

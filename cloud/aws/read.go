@@ -76,14 +76,12 @@ func (t *translator) readMany() []cloud.Event {
 		isByFilter = targets != nil
 	}
 	items := t.items(scope)
-	// An answer that shows all that was asked for needs neither of these.
+	// These matter only where something may be missing, which is not so in a poll that finds its resource.
 	var failures failures
-	var isComplete, isChecked bool
-	check := func() {
-		if !isChecked {
-			failures, isChecked = t.itemFailures(), true
-			isComplete = t.succeeded() && items.areIdentified() && t.isLastPage() && t.isUnfiltered(isByFilter)
-		}
+	var isComplete bool
+	if len(targets) != 1 || !items.isOnly(targets[0]) {
+		failures = t.itemFailures()
+		isComplete = t.succeeded() && items.areIdentified() && t.isLastPage() && t.isUnfiltered(isByFilter)
 	}
 
 	count := len(items.all)
@@ -103,7 +101,6 @@ func (t *translator) readMany() []cloud.Event {
 			t.describe(e, it.node)
 			continue
 		}
-		check()
 		if failure, failed := failures[id.last()]; failed && !isNotFound(kind, failure, 0) {
 			t.refuse(e, failure, 0)
 		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && !isStarred(id.last())) {
@@ -116,7 +113,6 @@ func (t *translator) readMany() []cloud.Event {
 		}
 	}
 	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnown(kind) {
-		check()
 		listing := &cloud.Listing{Collection: t.collection(kind, scope), Complete: isComplete, Continues: t.continues()}
 		if prefix := t.Params().Get(t.Op.Prefix); prefix != "" {
 			listing.KeyPrefix = t.space.key(kind.Noun, append(scopeOf(kind, scope), prefix)...)

@@ -22,8 +22,6 @@ type model struct {
 // roles are those of one operation's fields, by name in lower case or by "parent/name".
 type roles struct {
 	request, response, service map[string]cloud.Role
-	// nested is set if any is given with its parent.
-	nested bool
 	// key stands for them in a reply that succeeded, and failedKey in an error.
 	key, failedKey uint64
 }
@@ -38,31 +36,11 @@ func rolesOf(call *awsapi.Call) *roles {
 	if known, ok := knownRoles.Load(op); ok {
 		return known.(*roles)
 	}
-	request, response := call.FieldsRead()
-	r := &roles{request: map[string]cloud.Role{}, response: map[string]cloud.Role{}, key: lastKey.Add(1), failedKey: lastKey.Add(1)}
-	for _, side := range []struct {
-		roles     map[string]cloud.Role
-		read      map[string]bool
-		paths     []awsapi.Paths
-		sensitive []string
-	}{
-		{r.request, request, op.Params, op.SensitiveParams},
-		{r.response, response, slices.Concat(op.Fields, []awsapi.Paths{op.States, {op.Label}}), op.SensitiveResults},
-	} {
-		for _, p := range slices.Concat(side.paths...) {
-			setAll(side.roles, path.Dir(p), cloud.Object)
-		}
-		for name := range side.read {
-			side.roles[name] = cloud.Identifier
-		}
-		for _, name := range side.sensitive {
-			r.nested = r.nested || strings.Contains(name, "/")
-			if side.read[path.Base(name)] && !isState(op, path.Base(name)) {
-				side.roles[name] = cloud.SecretID
-			} else {
-				side.roles[name] = cloud.Secret
-			}
-		}
+	inRequest, inResponse := call.FieldsRead()
+	r := &roles{
+		request:  messageRoles(op, inRequest, slices.Concat(op.Params...), op.SensitiveParams),
+		response: messageRoles(op, inResponse, slices.Concat(slices.Concat(op.Fields...), op.States, awsapi.Paths{op.Label}), op.SensitiveResults),
+		key:      lastKey.Add(1), failedKey: lastKey.Add(1),
 	}
 	for _, p := range op.Items { // a list called Secrets or Parameters can be what the call is about
 		setAll(r.response, p, cloud.Object)
@@ -80,6 +58,24 @@ func rolesOf(call *awsapi.Call) *roles {
 		knownRoles.Store(op, r)
 	}
 	return r
+}
+
+// messageRoles keeps the fields that analysis reads, and the way to them.
+func messageRoles(op *awsapi.Operation, read map[string]bool, paths awsapi.Paths, sensitive []string) map[string]cloud.Role {
+	roles := map[string]cloud.Role{}
+	for _, p := range paths {
+		setAll(roles, path.Dir(p), cloud.Object)
+	}
+	for name := range read {
+		roles[name] = cloud.Identifier
+	}
+	for _, name := range sensitive {
+		roles[name] = cloud.Secret
+		if read[path.Base(name)] && !isState(op, path.Base(name)) {
+			roles[name] = cloud.SecretID
+		}
+	}
+	return roles
 }
 
 func isState(op *awsapi.Operation, name string) bool {
@@ -118,56 +114,61 @@ func (m *model) Key() uint64 {
 	switch {
 	case m.x.Response.Status < 300:
 		return m.roles.key
-	case m.Service.SensitiveErrors != nil && m.Err() != nil && m.Service.SensitiveErrors[m.Err().Code] != nil:
+	case m.errorSecrets() != nil:
 		return lastKey.Add(1) // too rare to be worth remembering
 	}
 	return m.roles.failedKey
 }
 
+// errorSecrets returns the fields that the model marks sensitive in the error of a call that failed.
+func (m *model) errorSecrets() []string {
+	if len(m.Service.SensitiveErrors) == 0 {
+		return nil
+	}
+	return m.Service.SensitiveErrors[m.Err().Code]
+}
+
 // Field implements cloud.Model.
 func (m *model) Field(inRequest bool, parent, name string) cloud.Role {
+	lower := awsapi.Lower(name)
+	// What the model says of the result does not hold for an error.
+	if !inRequest && m.x.Response.Status >= 300 {
+		if slices.Contains(m.errorSecrets(), lower) {
+			return cloud.Secret
+		}
+		return cloud.Undeclared
+	}
 	own := m.roles.response
 	if inRequest {
 		own = m.roles.request
 	}
-	folded := awsapi.AppendLower(make([]byte, 0, 64), name)
-	role := own[string(folded)]
-	switch failed := !inRequest && m.x.Response.Status >= 300; {
-	case failed && m.Service.SensitiveErrors != nil && m.Err() != nil && slices.Contains(m.Service.SensitiveErrors[m.Err().Code], string(folded)):
+	holder := parent
+	if m.isFraming(parent) {
+		holder = ""
+	}
+	role, nestedRole := own[lower], own[awsapi.Lower(holder)+"/"+lower]
+	switch {
+	case nestedRole != cloud.Undeclared:
+		return nestedRole
+	case role == cloud.Undeclared && own["*"] == cloud.Secret && !m.isFraming(name):
 		return cloud.Secret
-	case failed:
-		return cloud.Undeclared // what the model says of the result does not hold for an error
-	case m.roles.nested && m.nestedRole(own, parent, name) != cloud.Undeclared:
-		return m.nestedRole(own, parent, name)
-	case role == cloud.Undeclared && len(m.Op.SensitiveParams)+len(m.Op.SensitiveResults) > 0 && own["*"] == cloud.Secret && !m.isFraming(name):
-		return cloud.Secret
-	case len(name) == len("Name") && inRequest && strings.EqualFold(name, "Name") && strings.HasPrefix(parent, "Filter"):
+	case inRequest && lower == "name" && strings.HasPrefix(parent, "Filter"),
+		role == cloud.Identifier && m.roles.service[lower] == cloud.Term:
 		return cloud.Term
-	case role == cloud.Identifier && m.roles.service[string(folded)] == cloud.Term:
-		return cloud.Term
-	case role != cloud.Undeclared:
+	case role != cloud.Undeclared || m.isFraming(name):
 		return role
-	case m.isFraming(name):
-		return cloud.Undeclared
 	case awsapi.IsFreeForm(name):
 		return cloud.FreeForm
 	case !inRequest && (parent == "" || strings.HasSuffix(parent, "Result")) && awsapi.IsFailureList(name):
 		return cloud.Message
 	}
-	return m.roles.service[string(folded)]
+	return m.roles.service[lower]
 }
 
 // isFraming reports whether a field is the protocol's, and no part of the message.
 func (m *model) isFraming(name string) bool {
 	return m.Service.Query && (name == "Action" || name == "Version" || name == "ResponseMetadata" || name == "RequestId" ||
 		strings.HasPrefix(name, m.Op.Name) && name[len(m.Op.Name):] == "Result")
-}
-
-func (m *model) nestedRole(roles map[string]cloud.Role, parent, name string) cloud.Role {
-	if m.isFraming(parent) {
-		parent = ""
-	}
-	return roles[string(awsapi.AppendLower(append(awsapi.AppendLower(make([]byte, 0, 128), parent), '/'), name))]
 }
 
 // Identifies implements cloud.Model.

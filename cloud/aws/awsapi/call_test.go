@@ -161,3 +161,16 @@ func TestServiceLabelsHoldNoNameOfTheUsers(t *testing.T) {
 		}
 	}
 }
+
+func TestParseScope(t *testing.T) {
+	for credential, want := range map[string]Scope{
+		"AWS4-HMAC-SHA256 Credential=KEY/20270101/eu-west-1/ec2/aws4_request, Signature=0": {"KEY", "eu-west-1", "ec2"},
+		"KEY/20270101/auto/s3/aws4_request":                                                {"KEY", "auto", "s3"},
+		"AWS4-ECDSA-P256-SHA256 Credential=KEY/20270101/s3/aws4_request, Signature=0":      {Service: "s3"},
+		"Bearer a/b/c": {},
+	} {
+		if got := ParseScope(credential); got != want {
+			t.Errorf("%s: got %+v", credential, got)
+		}
+	}
+}

@@ -26,9 +26,9 @@ func Recognize(x *trace.Exchange) *Call {
 	host, path, query := trace.SplitURL(r.URL)
 	below, target := CutDomain(host), r.Header.Get("X-Amz-Target")
 	if below == "" {
-		isMarked := target != "" || strings.Contains(x.Operation, "/") || strings.Contains(query, "X-Amz-Credential=") ||
-			strings.Contains(r.Header.Get("Authorization"), "/aws4_request") || r.Header.Get("Smithy-Protocol") != "" || isQueryForm(r.Body.Text) || isQueryForm(query)
-		if !isMarked || isIBM(host) {
+		isSigned := strings.Contains(r.Header.Get("Authorization"), "/aws4_request") || strings.Contains(query, "X-Amz-Credential=")
+		isInProtocol := target != "" || r.Header.Get("Smithy-Protocol") != "" || isQueryForm(r.Body.Text) || isQueryForm(query)
+		if !isSigned && !isInProtocol && !strings.Contains(x.Operation, "/") || isIBM(host) {
 			return nil
 		}
 	}

@@ -17,6 +17,7 @@ func ParseARN(text string) (ARN, bool) {
 	return parseARN(text[len("arn:"):])
 }
 
+// parseARN stands apart so that the test above, which most texts fail, is inlined.
 func parseARN(rest string) (ARN, bool) {
 	var fields [4]string // partition, service, region and account
 	for i := range fields {

@@ -2,6 +2,7 @@ package xmlscan_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,28 @@ func TestBrokenDocuments(t *testing.T) {
 	for _, text := range broken {
 		if _, whole := tokens(text); whole {
 			t.Errorf("%.40s passed for whole", text)
+		}
+	}
+}
+
+func TestLeafIsOnlyAShortCut(t *testing.T) {
+	ends := func(s *xmlscan.Scanner, short bool) (found []string) {
+		for s.Next() {
+			if short && s.Kind == xmlscan.Start {
+				s.Leaf()
+			}
+			if s.Kind == xmlscan.End {
+				found = append(found, fmt.Sprint(s.Name, s.From, s.To, s.Open()))
+			}
+		}
+		return append(found, fmt.Sprint(s.Whole()))
+	}
+	const whole = `<r><a>x&amp;</a><b/><c></c><d>y<e>z</e></d><f>1</f ><g>2</gg></r>`
+	reused := new(xmlscan.Scanner)
+	for cut := range len(whole) + 1 {
+		reused.Reset(whole[:cut])
+		if got, want := ends(reused, true), ends(xmlscan.New(whole[:cut]), false); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", whole[:cut], got, want)
 		}
 	}
 }
