@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/aws/awsapi"
@@ -38,8 +37,9 @@ func (t *translator) withHolders(events []cloud.Event) []cloud.Event {
 		return events
 	}
 	var places map[string]int
-	for _, h := range holdersByCall()[t.Op.FullName] {
-		if h.byProbe && !t.x.Probe {
+	for i := range holders {
+		h := &holders[i]
+		if h.call != t.Op.FullName || h.byProbe && !t.x.Probe {
 			continue
 		}
 		if places == nil {
@@ -68,14 +68,6 @@ func (t *translator) withHolders(events []cloud.Event) []cloud.Event {
 	}
 	return t.withProbed(events)
 }
-
-var holdersByCall = sync.OnceValue(func() map[string][]*holder {
-	byCall := map[string][]*holder{}
-	for i := range holders {
-		byCall[holders[i].call] = append(byCall[holders[i].call], &holders[i])
-	}
-	return byCall
-})
 
 // addHolds joins what holderOf says of a resource to its event.
 func (t *translator) addHolds(e *cloud.Event, holder *cloud.Resource) {

@@ -65,8 +65,8 @@ var typeOperations = map[string]string{
 
 // servicePrefixes holds the first words of types that are no name of their service.
 var servicePrefixes = map[string]string{
-	"kinesisfirehose": "firehose", "elasticsearch": "es", "cloudwatchlog": "logs", "cloudwatchevent": "events", "sfn": "stepfunctions",
-	"lb": "elbv2", "alb": "elbv2", "db": "rds", "eventbridge": "events", "msk": "kafka", "cognito": "cognito-idp", "dx": "directconnect",
+	"kinesisfirehose": "firehose", "elasticsearch": "es", "cloudwatchlog": "logs", "cloudwatchevent": "events",
+	"lb": "elbv2", "alb": "elbv2", "db": "rds", "msk": "kafka", "cognito": "cognito-idp", "dx": "directconnect",
 }
 
 // deleteOf finds the delete for the words of a Terraform type, or of a noun such as "RDS DB Instance". Either

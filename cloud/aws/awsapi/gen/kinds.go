@@ -144,8 +144,6 @@ func (k *kind) findSlots(m *model, nouns []term) error {
 		case f.required && f.Location == "header" && strings.HasSuffix(f.name, "AccountId"):
 		case f.required, named && k.own == nil && (!notScope.MatchString(f.name) || k.Relation || len(params) == 1):
 			scope = append(scope, f)
-		case named && isNoun(f.stem()) && f.form() == "":
-			scope = append(scope, f)
 		}
 	}
 	// A batch's list goes last, since that is what the items of its answer name.
@@ -210,7 +208,6 @@ func (k *kind) ownParams(m *model, params []field, isNoun func(term) bool) []fie
 			})
 			switch {
 			case len(own) == 0:
-			case required && i == len(tests)-1 && slices.ContainsFunc(params, tests[0]):
 			case required:
 				k.Borrowed = i == len(tests)-1
 				slices.Reverse(own) // Of equals, the last is the most particular.
