@@ -19,6 +19,9 @@ var (
 	errEmpty  = errors.New("this cassette holds no requests; record the test again")
 )
 
+// listKeys are the names that recorders give their list of interactions.
+var listKeys = []string{"interactions", "http_interactions", "Entries"}
+
 // A node is a value of a YAML or JSON document. One that is missing is empty.
 type node interface {
 	// get returns the member of a mapping.
@@ -54,10 +57,9 @@ func ScanJSON(r io.Reader, each func(*trace.Exchange)) (run trace.Run, rest []by
 }
 
 func scan(r io.Reader, parse parser, each func(*trace.Exchange)) (run trace.Run, rest []byte, err error) {
-	var (
-		clock             clockWatch
-		count, incomplete int
-	)
+	var latest time.Time
+	var count, incomplete int
+	run.Clock = trace.NoClock
 	limited := &io.LimitedReader{R: r, N: maxSize + 1}
 	rest, err = parse(limited, func(interaction node) {
 		e, format := exchangeOf(interaction)
@@ -67,7 +69,13 @@ func scan(r io.Reader, parse parser, each func(*trace.Exchange)) (run trace.Run,
 		}
 		count++
 		e.ID, run.Format = count, format
-		clock.see(e.Start)
+		// Some recorders remove all times, and some replace them with a constant.
+		if !e.Start.IsZero() {
+			if !latest.IsZero() && !e.Start.Equal(latest) {
+				run.Clock = trace.RoughClock
+			}
+			latest = e.Start
+		}
 		each(e)
 	})
 	harm, damaged := errors.AsType[damage](err)
@@ -85,27 +93,6 @@ func scan(r io.Reader, parse parser, each func(*trace.Exchange)) (run trace.Run,
 	case incomplete > 0:
 		run.Notes = append(run.Notes, fmt.Sprintf("Interactions that are cut, or lack a request or a response, were left out: %d.", incomplete))
 	}
-	run.Gaps, run.Clock = len(run.Notes) > 0, clock.kind()
+	run.Gaps = len(run.Notes) > 0
 	return run, rest, nil
-}
-
-// A clockWatch finds out whether a cassette's times mean anything. Some recorders remove them all, and
-// some replace them with a constant.
-type clockWatch struct {
-	last  time.Time
-	moves bool
-}
-
-func (c *clockWatch) see(t time.Time) {
-	if !t.IsZero() {
-		c.moves = c.moves || !c.last.IsZero() && !t.Equal(c.last)
-		c.last = t
-	}
-}
-
-func (c *clockWatch) kind() trace.Clock {
-	if c.moves {
-		return trace.RoughClock
-	}
-	return trace.NoClock
 }

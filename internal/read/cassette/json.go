@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -25,34 +26,26 @@ func parseJSON(r io.Reader, visit func(node)) ([]byte, error) {
 	return nil, damage(fmt.Sprintf("is not valid JSON, or nests too deeply, near byte %d", dec.InputOffset()))
 }
 
+// visitInteractions walks one object, and visits the items of its list of interactions.
 func visitInteractions(dec *jsontext.Decoder, visit func(node)) error {
-	_, err := dec.ReadToken()
-	for err == nil && dec.StackDepth() > 0 {
-		var name jsontext.Token
-		if name, err = dec.ReadToken(); err != nil || name.Kind() == '}' {
-			break
-		}
-		if key := name.String(); (key == "interactions" || key == "http_interactions" || key == "Entries") && dec.PeekKind() == '[' {
-			err = visitItems(dec, visit)
-		} else {
-			err = dec.SkipValue()
-		}
-	}
-	return err
-}
-
-func visitItems(dec *jsontext.Decoder, visit func(node)) error {
-	_, err := dec.ReadToken()
-	for err == nil && dec.PeekKind() != ']' {
-		var item jsontext.Value
-		if item, err = dec.ReadValue(); err == nil {
+	inList := false
+	for {
+		if inList && dec.StackDepth() == 2 && dec.PeekKind() != ']' {
+			item, err := dec.ReadValue()
+			if err != nil {
+				return err
+			}
 			visit(jsonNode{gjson.ParseBytes(item)})
+			continue
+		}
+		token, err := dec.ReadToken()
+		if err != nil || dec.StackDepth() == 0 {
+			return err
+		}
+		if dec.StackDepth() == 1 {
+			inList = slices.Contains(listKeys, token.String()) && dec.PeekKind() == '['
 		}
 	}
-	if err == nil {
-		_, err = dec.ReadToken()
-	}
-	return err
 }
 
 type jsonNode struct{ value gjson.Result }

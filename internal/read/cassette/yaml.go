@@ -38,7 +38,7 @@ func parseYAML(r io.Reader, visit func(node)) ([]byte, error) {
 	}
 	if len(root.Content) > 0 {
 		top := yamlNode{root.Content[0]}
-		for _, key := range [...]string{"interactions", "http_interactions"} {
+		for _, key := range listKeys {
 			top.get(key).each(func(_ string, interaction node) { visit(interaction) })
 		}
 	}

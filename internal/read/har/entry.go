@@ -9,9 +9,6 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// maxHeaderNames bounds the table of shared names.
-const maxHeaderNames = 4096
-
 func (s *scanner) entry() *trace.Exchange {
 	var (
 		e              trace.Exchange
@@ -160,7 +157,18 @@ func (s *scanner) content(c *content) {
 func (s *scanner) header() trace.Header {
 	s.fields = s.fields[:0]
 	for ok := s.enter('['); ok && s.more(']'); {
-		if field := s.pair(); field.Name != "" && field.Name[0] != ':' {
+		var field trace.Field
+		for name := range s.members() {
+			switch string(name) {
+			case "name":
+				field.Name = s.text()
+			case "value":
+				field.Value = s.text()
+			default:
+				s.value()
+			}
+		}
+		if field.Name != "" && field.Name[0] != ':' {
 			s.fields = append(s.fields, field)
 		}
 	}
@@ -168,35 +176,4 @@ func (s *scanner) header() trace.Header {
 		return nil
 	}
 	return slices.Clone(s.fields)
-}
-
-func (s *scanner) pair() trace.Field {
-	var field trace.Field
-	latest := &trace.Field{}
-	for name := range s.members() {
-		switch string(name) {
-		case "name":
-			latest = s.latestNamed(s.bytes())
-			field.Name = latest.Name
-		case "value":
-			if value := s.bytes(); string(value) != latest.Value {
-				latest.Value = string(value)
-			}
-			field.Value = latest.Value
-		default:
-			s.value()
-		}
-	}
-	return field
-}
-
-func (s *scanner) latestNamed(name []byte) *trace.Field {
-	field := s.latest[string(name)]
-	if field == nil {
-		field = &trace.Field{Name: string(name)}
-		if len(s.latest) < maxHeaderNames && len(name) < 100 {
-			s.latest[field.Name] = field
-		}
-	}
-	return field
 }

@@ -23,7 +23,7 @@ var (
 // that point count, and the run says so. Otherwise rest holds what was read beyond it, and is not nil.
 func Scan(r io.Reader, each func(*trace.Exchange)) (run trace.Run, rest []byte, err error) {
 	input := &meter{r: r}
-	s := scanner{input: input, each: each, latest: map[string]*trace.Field{}}
+	s := scanner{input: input, each: each}
 	s.dec = jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	whole := false
 	for name := range s.members() {
@@ -49,8 +49,7 @@ type scanner struct {
 	input *meter
 	each  func(*trace.Exchange)
 	facts *logFacts
-	// latest holds the last header of each name, whose strings the next can mostly share.
-	latest map[string]*trace.Field
+	// fields is where a header is gathered.
 	fields trace.Header
 
 	count, timed, skipped int

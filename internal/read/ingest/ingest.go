@@ -3,6 +3,7 @@
 package ingest
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -54,7 +55,8 @@ func (w *walker) path(at place, path string) {
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	in := &input{r: file, file: file}
+	// JSON is decoded in small reads. Large ones go past the buffer.
+	in := &input{r: bufio.NewReaderSize(file, headSize), file: file}
 	switch {
 	case err != nil:
 		w.fail(at, withoutPath(err))

@@ -378,3 +378,23 @@ func TestAFailedCallWithNoAddressIsPresumedADestroys(t *testing.T) {
 		t.Errorf("got notes %q", run.Notes)
 	}
 }
+
+func TestErrorsFindTheirDestroysAmongMany(t *testing.T) {
+	const count = 2 * maxCompared
+	for _, source := range []string{"", "\n  on main.tf line 1, in resource \"aws_vpc\" \"v\":\n"} {
+		var starts, errors string
+		for i := range count {
+			starts += fmt.Sprintf("aws_vpc.v[%d]: Destroying... [id=vpc-%[1]d]\n", i)
+			errors = fmt.Sprintf("Error: deleting VPC (vpc-%d): no\n%s", i, source) + errors
+		}
+		matched := 0
+		for _, e := range parse(starts + errors).Events() {
+			if e.Kind == trace.DestroyFailed && strings.Contains(e.Error, "("+e.ID+")") {
+				matched++
+			}
+		}
+		if matched != count {
+			t.Errorf("with the source %q, %d of %d errors found their destroy", source, matched, count)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/deletetrace/deletetrace/internal/base/address"
@@ -102,28 +103,36 @@ func firstOr[T any](items []T, isPreferred func(T) bool) T {
 
 // byBlock takes the errors that quote their source, as Terraform 0.12 to 0.14 do with no address. It returns the others.
 func (m *matches) byBlock(failures []*failure, open []*action) (rest []*failure) {
-	blocks := map[string][]*action{}
+	actions := map[string][]*action{}
 	for _, a := range open {
 		parsed, _ := address.Parse(a.resource.address)
-		if block := parsed.Type + "." + parsed.Name; len(blocks[block]) < maxCompared {
-			blocks[block] = append(blocks[block], a)
+		block := parsed.Type + "." + parsed.Name
+		actions[block] = append(actions[block], a)
+	}
+	errors := map[string][]*failure{}
+	for _, f := range failures {
+		if f.hasSnippet {
+			errors[f.block] = append(errors[f.block], f)
+		} else {
+			rest = append(rest, f)
 		}
 	}
-	for _, f := range failures {
-		if !f.hasSnippet {
-			rest = append(rest, f)
-			continue
+	for _, block := range slices.Sorted(maps.Keys(errors)) {
+		quoting, fits := errors[block], slices.DeleteFunc(actions[block], m.hasError)
+		if len(fits) > 1 {
+			m.byEvidence(quoting, fits)
+			fits = slices.DeleteFunc(fits, m.hasError)
 		}
-		fits := slices.DeleteFunc(blocks[f.block], m.hasError)
-		blocks[f.block] = fits
-		_, isResource := address.Parse(f.block)
-		switch {
-		case len(fits) == 1:
-			m.add(f, fits[0])
-		case len(fits) > 1:
-			m.byEvidence([]*failure{f}, fits)
-		case isResource && f.inRoot:
-			m.byAddress(f, f.block)
+		_, isResource := address.Parse(block)
+		for _, f := range quoting {
+			switch {
+			case m.actions[f] != nil:
+			case len(fits) == 1:
+				m.add(f, fits[0])
+				fits = nil
+			case len(fits) == 0 && isResource && f.inRoot:
+				m.byAddress(f, block)
+			}
 		}
 	}
 	return rest

@@ -57,7 +57,7 @@ type Parser struct {
 	// destroyedIn holds the units in which a destroy has begun.
 	destroyedIn map[string]bool
 	// recognised is set by any line that only such output has, overflowed once a limit is passed, and flattened
-	// by a line that was several.
+	// once a part of a line that was several could not be read.
 	recognised, overflowed, flattened bool
 }
 
