@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"hash/maphash"
 	"net/http"
 	"slices"
 	"strings"
@@ -56,10 +57,18 @@ func rememberedMeaning(k key, find func() meaning) meaning {
 type layout struct {
 	cloud.Traffic
 	*rules
-	// key is equal for two layouts that treat the same names and values alike.
+	// key stands for its layoutKind.
 	key       key
 	host      string
 	inRequest bool
+}
+
+// A layoutKind is all of a layout that the meaning of a name or the treatment of a value depends on.
+type layoutKind struct {
+	cloud                key
+	model                uint64
+	response             cloud.Content
+	unknownAPI, modelled bool
 }
 
 func layoutOf(x *trace.Exchange) layout {
@@ -74,10 +83,11 @@ func layoutOf(x *trace.Exchange) layout {
 	if isTokenExchange(x.Request.Method, path) || (l.Hosts.IsSignIn != nil || l.UnknownAPI) && all.IsSignIn(host, path) {
 		l.Request, l.Response = cloud.Payload, cloud.Payload
 	}
-	l.key = l.rules.key.with(uint64(l.Response)<<1 | bit(l.UnknownAPI))
-	if l.Model != nil {
-		l.key = l.key.with(l.Model.Key())
+	kind := layoutKind{cloud: l.rules.key, response: l.Response, unknownAPI: l.UnknownAPI, modelled: l.Model != nil}
+	if kind.modelled {
+		kind.model = l.Model.Key()
 	}
+	l.key = key(maphash.Comparable(seed, kind))
 	return l
 }
 
@@ -95,18 +105,9 @@ func (l *layout) release() {
 	}
 }
 
-// The parts of a message, each with names of its own.
-const (
-	bodyPart = iota
-	queryPart
-	headerPart
-)
-
-func (l *layout) keyOfPart(part uint64) key { return l.key.with(part<<1 | bit(l.inRequest)) }
-
 // root is the place of a whole body.
 func (l *layout) root(z zone) place {
-	return place{key: l.keyOfPart(bodyPart).with(uint64(z)), meaning: meaning{zone: z}}
+	return place{key: l.key.with(uint64(z)<<1 | bit(l.inRequest)), meaning: meaning{zone: z}}
 }
 
 func (l *layout) element(list place) place {
@@ -186,7 +187,7 @@ func (l *layout) roleOf(parent, name string) cloud.Role {
 
 // parameter returns the place of a query's parameter. One that is not declared counts as a field.
 func (l *layout) parameter(name string) place {
-	k := l.keyOfPart(queryPart).and(keyOf(name))
+	k := l.key.and(keyOf(name))
 	declared := rememberedMeaning(k, func() meaning {
 		switch role := l.parameters().role("", name); {
 		case l.Model != nil && l.Model.Field(true, "", name) != cloud.Undeclared:
@@ -211,13 +212,13 @@ func (l *layout) parameter(name string) place {
 
 // headerMeaning asks the model too, since some identifiers travel in headers.
 func (l *layout) headerMeaning(name string) meaning {
-	return rememberedMeaning(l.keyOfPart(headerPart).and(keyOf(name)), func() meaning {
-		m := meaning{role: l.headers().role("", name), namesSecret: isSecretName(name)}
-		if m.role == cloud.Undeclared && !m.namesSecret && l.Model != nil && l.inRequest && l.Model.Field(true, "", name) == cloud.Identifier {
-			m.role = cloud.Identifier
-		}
-		return m
+	m := rememberedMeaning(l.rules.key.and(keyOf(name)), func() meaning {
+		return meaning{role: l.headers().role("", name), namesSecret: isSecretName(name)}
 	})
+	if m.role == cloud.Undeclared && !m.namesSecret && l.Model != nil && l.inRequest && l.Model.Field(true, "", name) == cloud.Identifier {
+		m.role = cloud.Identifier
+	}
+	return m
 }
 
 // isMessage reports whether a place holds a sentence that explains a failure or a state.

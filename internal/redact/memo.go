@@ -18,7 +18,7 @@ func (k key) and(next key) key {
 	return key(bits.RotateLeft64(uint64(k)*0x9e3779b97f4a7c15, 29)) ^ next
 }
 
-// with is and for a small number or a few flags.
+// with is and for a small number or a few flags. Its callers must not let two different lists of steps look alike.
 func (k key) with(n uint64) key { return k.and(key(n)).and(0) }
 
 // answerBits is how many bits of a key pick its slot, and so are free to hold the answer there.
