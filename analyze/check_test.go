@@ -79,6 +79,11 @@ func factsOf(result *verdict.Result) (facts []string) {
 		add(true, name, "phases", phases)
 		for _, f := range s.Findings {
 			add(true, name, "cites", f.Evidence)
+			var kinds []advice.Kind
+			for _, action := range f.Actions {
+				kinds = append(kinds, action.Kind)
+			}
+			add(true, name, "advises", kinds)
 			add(f.Certain, name, "certain")
 			add(f.Inferred, name, "inferred")
 			add(f.Clause.Text != "", name, "has a clause")

@@ -187,7 +187,7 @@ var destroyFailed = Rule{
 // stoppedOnLiveState reports whether output with no traffic tells of a wait that broke off at a resource in service.
 func stoppedOnLiveState(d *track.Destroy) bool {
 	read := d.Checks.Last
-	return !d.Run.HasTraffic && d.Client.Failed == trace.OtherError && read.FromText() && read.State == cloud.Live && read.Word != ""
+	return !d.Run.HasTraffic && read.FromText() && read.State == cloud.Live
 }
 
 func failedWords(a *track.Address) string {

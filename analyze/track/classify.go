@@ -170,10 +170,10 @@ func (d *Destroy) lastAnswerMayBeEnd() bool {
 		d.Client.Failed == "" && d.Checks.Last.isUnreadable()
 }
 
-// isRunning reports whether the client had begun the destroy and not ended it. A log may show no ends at all.
+// isRunning reports whether the client had not ended the destroy. A log may show no ends at all.
 func (d *Destroy) isRunning() bool {
 	a := d.Client
-	return a.Started && a.endedAt == 0 && (d.Run.Live || a.Duration() > 0 || !d.Run.HasTraffic)
+	return a.endedAt == 0 && (d.Run.Live || a.Duration() > 0 || !d.Run.HasTraffic)
 }
 
 // isPending reports whether nothing has said how the delete ended.
@@ -202,7 +202,7 @@ func (d *Destroy) takeReturnAsFailure() {
 		return
 	}
 	// An operation, later reads, the client or a new create may know better.
-	if d.Operation.CanBePolled() || d.Run.Live || d.Client.Completed || d.Ended() || !running.Last().isRead() {
+	if d.Operation.CanBePolled() || d.Run.Live || d.Client.Completed || d.Ended() {
 		return
 	}
 	failure := *back.Event

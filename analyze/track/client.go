@@ -29,8 +29,8 @@ func (t *tracker) newClientDestroy(a *Address, api cloud.API, named *identity) *
 	}
 	d := t.newDestroy(r, cmp.Or(api, r.api))
 	d.API.Region = cmp.Or(d.API.Region, a.api.Region)
-	if d.API.Contract == nil && d.API.Cloud == r.api.Cloud {
-		d.API.Contract = r.api.Contract
+	if d.API.Cloud == r.api.Cloud {
+		d.API.Contract = cmp.Or(d.API.Contract, r.api.Contract)
 	}
 	d.adopt(a)
 	if r.destroys == nil {

@@ -78,7 +78,7 @@ func (t *Table) overflowEvent(e *cloud.Event) *Event {
 func (t *tracker) foldContents() {
 	groups := map[*Resource][]*Destroy{}
 	for _, d := range t.destroys {
-		if r := d.Target; r.Content && r.parent != nil && r.Address == nil {
+		if r := d.Target; r.Content && r.Address == nil {
 			groups[r.parent] = append(groups[r.parent], d)
 		}
 	}

@@ -81,15 +81,20 @@ func (a *Address) fitOf(r *request, text string) (score int) {
 		score += operation
 	}
 	least := code + operation
-	// A retry may have absorbed a passing error, so that it takes more to say that a wait ended on it.
+	// A retry may have absorbed a passing error, so that it takes more to say that the client failed on it.
 	passing := r.failure.Cause() == cloud.Throttled || r.failure.Cause() == cloud.Internal
-	if passing && r.destroy == nil && a.Failed != trace.OtherError {
+	if passing && r.destroy == nil && (a.Failed != trace.OtherError || !a.showsCode() && r.wasReadAgain()) {
 		least = resource + code + 1
 	}
 	if score < least {
 		return 0
 	}
 	return score
+}
+
+// wasReadAgain reports whether the request is a read that the client went on to repeat with success.
+func (r *request) wasReadAgain() bool {
+	return r.Action == cloud.Read && r.target != nil && !r.target.LastRead.answered(cloud.Refused)
 }
 
 // quotesMessage reports whether an error in lower case holds a call's message. That stands in for the operation

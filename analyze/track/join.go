@@ -169,7 +169,7 @@ func (t *tracker) endIfAnotherLife(r *Resource, s Step) {
 
 // watch makes the listings that would include the resource confirm its destroy.
 func (t *tracker) watch(d *Destroy) {
-	if d.watched || !d.Operation.Accepted.Happened() || d.IsGone() && !d.Reads.StaleListing.Happened() {
+	if d.watched || d.IsGone() && !d.Reads.StaleListing.Happened() {
 		return
 	}
 	d.watched = true

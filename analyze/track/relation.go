@@ -67,7 +67,7 @@ func (e *Event) showsAllUses() bool {
 }
 
 func (t *tracker) refersTo(id *identity, r *Resource) bool {
-	return t.anyIs(id.Uses, r) || t.anyIs(id.Holds, r) || t.anyIs(id.Ends, r)
+	return t.anyIs(id.Uses, r) || t.anyIs(id.Holds, r)
 }
 
 func (t *tracker) anyIs(keys []string, r *Resource) bool {

@@ -81,7 +81,7 @@ func (d *Destroy) record(s Step, role verdict.Role) {
 	if n > 0 && d.steps[n-1].Call == s.Call {
 		n-- // a batch can name a resource twice
 	}
-	if n == 0 || d.First() == s {
+	if d.First() == s {
 		d.Start = s.Call.Start
 	}
 	onlyConfirms := n > 0 && phase == verdict.Absent && d.steps[n-1].phase == verdict.Absent
