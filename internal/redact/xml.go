@@ -3,6 +3,7 @@ package redact
 import (
 	"html"
 	"strings"
+	"sync"
 
 	"github.com/deletetrace/deletetrace/internal/base/xmlscan"
 )
@@ -12,43 +13,61 @@ var xmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 type xmlWalk struct {
 	splicer
 	visitor visitor
-	scanner *xmlscan.Scanner
+	scanner xmlscan.Scanner
 }
 
+var xmlWalks = sync.Pool{New: func() any { return new(xmlWalk) }}
+
 func walkXML(v visitor, root place, text string) (string, bool) {
-	w := xmlWalk{splicer: splicer{text: text}, visitor: v, scanner: xmlscan.New(text)}
-	s := w.scanner
+	w := xmlWalks.Get().(*xmlWalk)
+	w.text, w.visitor = text, v
+	w.scanner.Reset(text)
+	ok := w.document(root)
+	text = w.result()
+	w.splicer, w.visitor = splicer{}, nil
+	xmlWalks.Put(w)
+	return text, ok
+}
+
+func (w *xmlWalk) document(root place) bool {
+	s := &w.scanner
 	for s.Next() {
-		token := text[s.From:s.To]
+		token := w.text[s.From:s.To]
 		switch s.Kind {
 		case xmlscan.Start: // the root is like the braces round a JSON document
 			if strings.EqualFold(localName(s.Name), "html") || !w.element(root, "") {
-				return "", false
+				return false
 			}
 		case xmlscan.Text:
 			if !isBlank(token) {
-				return "", false
+				return false
 			}
 		case xmlscan.Directive:
 			if !strings.HasPrefix(token, "<?xml ") || len(token) > 66 {
-				return "", false
+				return false
 			}
 		default:
 			w.literal(root)
 		}
 	}
-	return w.result(), s.Whole()
+	return s.Whole()
 }
 
 // element rewrites the attributes and the content of the element that has just started. renamed is empty if its
 // name stays.
 func (w *xmlWalk) element(at place, renamed string) bool {
-	s := w.scanner
+	s := &w.scanner
 	if s.To-s.From > len(s.Name)+len("</>") {
 		for a := range s.Attributes() {
 			name, _, _ := strings.Cut(a.Name, ":")
 			attribute, _ := w.visitor.member(at, name)
 			w.escaped(attribute, a.From, a.To, html.EscapeString)
+		}
+	}
+	if renamed == "" {
+		if text, isLeaf := s.Leaf(); isLeaf {
+			w.characters(at, s.From-len(text), s.From)
+			return true
 		}
 	}
 	for s.Next() {
@@ -63,9 +82,7 @@ func (w *xmlWalk) element(at place, renamed string) bool {
 			}
 			return true
 		case xmlscan.Text:
-			if !isBlank(w.text[s.From:s.To]) {
-				w.escaped(at, s.From, s.To, escapeXMLText)
-			}
+			w.characters(at, s.From, s.To)
 		case xmlscan.Directive:
 			return false
 		default:
@@ -77,7 +94,7 @@ func (w *xmlWalk) element(at place, renamed string) bool {
 
 // child steps into the element that has just started.
 func (w *xmlWalk) child(parent place) (at place, renamed string) {
-	s := w.scanner
+	s := &w.scanner
 	name := localName(s.Name)
 	if name == "item" || name == "member" {
 		return w.visitor.element(parent), ""
@@ -88,6 +105,12 @@ func (w *xmlWalk) child(parent place) (at place, renamed string) {
 	}
 	w.replace(s.From+1, s.From+1+len(s.Name), renamed)
 	return at, renamed
+}
+
+func (w *xmlWalk) characters(at place, from, to int) {
+	if from < to && !isBlank(w.text[from:to]) {
+		w.escaped(at, from, to, escapeXMLText)
+	}
 }
 
 func (w *xmlWalk) escaped(at place, from, to int, escape func(string) string) {
