@@ -32,7 +32,7 @@ type Cloud struct {
 	Identify func(resourceType, id string) (API, Resource, bool)
 	// Advise returns the commands and settings that clear a failed destroy, or that show its cause.
 	Advise func(*Case) []advice.Action
-	// Settings are all the arguments that Advise names.
+	// Settings are all the arguments of its Providers that Advise names.
 	Settings []Setting
 	// Words is its folder's words.txt: the words that its code looks for, which a report must keep in order to keep
 	// its verdict. A test of package words writes that file.

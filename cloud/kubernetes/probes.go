@@ -143,9 +143,9 @@ func (in *investigation) readTarget() *object {
 	o, x := in.read(in.target, in.provesTarget)
 	switch {
 	case x == nil:
-	case o != nil && o.deleting() && in.provesTarget(o, x):
+	case o != nil && o.deleting() && in.provesTarget(o):
 		return o
-	case in.Stage == cloud.Stuck && !in.provesTarget(o, x):
+	case in.Stage == cloud.Stuck && !in.provesTarget(o):
 		in.send.Note(fmt.Sprintf("No %s is being deleted in the cluster at %s. That proves nothing, as the run may have used another cluster.",
 			in.target.short(), in.cluster.host()))
 	}
@@ -153,7 +153,7 @@ func (in *investigation) readTarget() *object {
 }
 
 // provesTarget reports whether an answer is about the run's own object. o is nil if there is none.
-func (in *investigation) provesTarget(o *object, _ *trace.Exchange) bool {
+func (in *investigation) provesTarget(o *object) bool {
 	uid := in.Target.Detail(detailUID)
 	switch {
 	case in.wasSeen(in.target):
@@ -170,7 +170,7 @@ func (in *investigation) provesTarget(o *object, _ *trace.Exchange) bool {
 // and reports whether there is then anything to record.
 func (in *investigation) staysAfterWait() bool {
 	for start := time.Now(); !in.wasSeen(in.target); {
-		o, x := in.read(in.target, func(*object, *trace.Exchange) bool { return false })
+		o, x := in.read(in.target, func(*object) bool { return false })
 		if o == nil || !o.deleting() || !slices.ContainsFunc(o.Metadata.Finalizers, func(name string) bool { return !isRoutine(name) }) {
 			return false
 		}
@@ -196,7 +196,7 @@ func (p *prober) wasSeen(at ref) bool {
 }
 
 // read gets one object, and records the answer if keep says so. x is nil unless the object was found or is absent.
-func (in *investigation) read(at ref, keep func(*object, *trace.Exchange) bool) (o *object, x *trace.Exchange) {
+func (in *investigation) read(at ref, keep func(*object) bool) (o *object, x *trace.Exchange) {
 	path, ok := in.pathOf(at)
 	if !ok {
 		return nil, nil
@@ -213,7 +213,7 @@ func (in *investigation) read(at ref, keep func(*object, *trace.Exchange) bool) 
 	}
 	x = in.get(path, accept, func(x *trace.Exchange) bool {
 		o, ok := parse(x)
-		if !ok || !keep(o, x) {
+		if !ok || !keep(o) {
 			return false
 		}
 		in.history.proven = in.history.proven || o != nil && in.provesCluster(o)
@@ -228,7 +228,7 @@ func (in *investigation) read(at ref, keep func(*object, *trace.Exchange) bool) 
 	if o, ok = parse(x); !ok {
 		return nil, nil
 	}
-	if o != nil && keep(o, x) {
+	if o != nil && keep(o) {
 		in.mu.Lock()
 		in.seen[at] = true
 		in.mu.Unlock()

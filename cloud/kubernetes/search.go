@@ -128,7 +128,7 @@ func (in *investigation) readHolder(at ref) {
 	if slices.Contains(in.found, at) {
 		return
 	}
-	if o, _ := in.read(at, func(o *object, _ *trace.Exchange) bool { return o != nil || in.wasSeen(at) }); o != nil {
+	if o, _ := in.read(at, func(o *object) bool { return o != nil || in.wasSeen(at) }); o != nil {
 		in.found = append(in.found, at)
 		if !slices.Contains(in.history.holders, at) {
 			in.history.holders = append(in.history.holders, at)

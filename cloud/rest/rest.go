@@ -31,7 +31,6 @@ var Cloud = cloud.Cloud{
 	ReadError: readError,
 	Identify:  identify,
 	Advise:    advise,
-	Settings:  settings,
 	Words:     wordList,
 
 	Logs:      logs,
@@ -52,7 +51,7 @@ func translate(raw *trace.Exchange) (cloud.Call, bool) {
 	case e.Action == cloud.Delete && e.Answer == cloud.OK:
 		readDelete(&e, &x, whole)
 	case e.Action == cloud.Read:
-		readRead(&e, &x.Document)
+		readState(&e, &x.Document)
 	}
 	explain(&e)
 	return x.Call(cloud.API{Cloud: Name, Service: x.Host}, e.Resource.Short, httpapi.Touches(e)), true
@@ -91,7 +90,8 @@ func readDelete(e *cloud.Event, x *httpapi.Exchange, whole gjson.Result) {
 	}
 }
 
-func readRead(e *cloud.Event, document *httpapi.Document) {
+// readState calls a resource live only if the answer is plainly the resource.
+func readState(e *cloud.Event, document *httpapi.Document) {
 	if isUnfinished(document) {
 		e.Progress = cloud.Running
 	} else if e.State == cloud.Gone && e.Progress == cloud.Running {
