@@ -175,3 +175,17 @@ func TestEachOfManyErrorsFindsItsOwnCall(t *testing.T) {
 		}
 	}
 }
+
+func TestManyDetachesAreStepsOfOneDestroy(t *testing.T) {
+	const count = 2000
+	var lines strings.Builder
+	for i := range count {
+		fmt.Fprintf(&lines, "\n%d for=aws_iam_role iam DetachRolePolicy RoleName=app&PolicyArn=arn:aws:iam::123456789012:policy/p%[1]d -> $ok", i)
+	}
+	fmt.Fprintf(&lines, "\n%d for=aws_iam_role iam DeleteRole RoleName=app -> 403 !AccessDenied No.\ntf failed aws_iam_role.app app other", count)
+	result := judge(t, parseStory("title"+lines.String()))
+	checkConsistent(t, result)
+	if s := result.Sequences; len(s) != 1 || len(s[0].Steps) != count+1 {
+		t.Errorf("%d sequences, the first with %d steps", len(s), len(s[0].Steps))
+	}
+}

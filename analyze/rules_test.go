@@ -18,6 +18,7 @@ import (
 func TestStories(t *testing.T) {
 	for _, s := range loadStories(t) {
 		t.Run(s.rule+"/"+s.title, func(t *testing.T) {
+			t.Parallel() // so that the race detector sees anything that runs share
 			result := judge(t, s)
 			if wrong := s.check(result); wrong != nil {
 				t.Errorf("%s\n--- it says\n%s\n--- it has\n%s", strings.Join(wrong, "\n"), wordsOf(result), strings.Join(factsOf(result), "\n"))

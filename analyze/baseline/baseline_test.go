@@ -81,7 +81,7 @@ func describe(c *baseline.Comparison, result *verdict.Result) string {
 			words = append(words, string(c.Status(s, f)))
 		}
 	}
-	for i, findings := range [][]*baseline.Finding{c.Recurred, c.Fixed, c.Unsettled} {
+	for i, findings := range [][]baseline.Finding{c.Recurred, c.Fixed, c.Unsettled} {
 		for range findings {
 			words = append(words, []string{"recurred", "fixed", "unsettled"}[i])
 		}

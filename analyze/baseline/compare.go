@@ -1,7 +1,7 @@
 package baseline
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 )
@@ -21,15 +21,9 @@ const (
 type Comparison struct {
 	// Each warning and error of the baseline is in one of these. Fixed was tried again and went well.
 	// Unsettled was not tried, went wrong in another way, or cannot be seen in this kind of input.
-	Recurred, Fixed, Unsettled []*Finding
+	Recurred, Fixed, Unsettled []Finding
 
-	status map[findingKey]Status
-}
-
-type findingKey struct {
-	sequence *verdict.Sequence
-	rule     string
-	severity verdict.Severity
+	status map[Finding]Status
 }
 
 // Status returns the status of one of the run's findings.
@@ -37,10 +31,7 @@ func (c *Comparison) Status(s *verdict.Sequence, f verdict.Finding) Status {
 	if c == nil {
 		return ""
 	}
-	if status, ok := c.status[findingKey{s, f.Rule, f.Severity}]; ok {
-		return status
-	}
-	return New
+	return cmp.Or(c.status[Finding{f.Rule, f.Severity, s}], New)
 }
 
 // Severity is that of the sequence's worst finding that is not known.
@@ -59,22 +50,15 @@ func (b *Baseline) Compare(result *verdict.Result) *Comparison {
 	if b == nil {
 		return nil
 	}
-	var current []findingKey
-	for _, s := range result.Sequences {
-		for _, f := range s.Findings {
-			current = append(current, findingKey{s, f.Rule, f.Severity})
-		}
-	}
-	slices.SortStableFunc(current, func(a, b findingKey) int { return b.harm() - a.harm() })
-
-	c := &Comparison{status: map[findingKey]Status{}}
+	current := worstFirst(result.Sequences)
+	c := &Comparison{status: map[Finding]Status{}}
 	destroys := indexDestroys(result)
 	listed := map[ruleOn]bool{}
 	for _, run := range b.runs {
-		recurred := c.match(run, current)
-		for _, f := range run {
+		recurred := c.match(run.findings, current)
+		for _, f := range run.findings {
 			// A finding that several of the baseline's runs have is listed once.
-			key := ruleOn{f.Rule, name{f.Unit, f.Title()}}
+			key := ruleOn{f.Rule, name{f.Client.Unit, f.Title()}}
 			if f.Address == "" {
 				key.unit = f.Resource
 			}
@@ -83,7 +67,7 @@ func (b *Baseline) Compare(result *verdict.Result) *Comparison {
 				continue
 			case recurred[f]:
 				c.Recurred = append(c.Recurred, f)
-			case destroys.showFixed(f):
+			case destroys.showFixed(f, run.ofKind[kindOf(f.Sequence)]):
 				c.Fixed = append(c.Fixed, f)
 			default:
 				c.Unsettled = append(c.Unsettled, f)
@@ -94,8 +78,6 @@ func (b *Baseline) Compare(result *verdict.Result) *Comparison {
 	return c
 }
 
-func (k findingKey) harm() int { return harm(k.severity, k.sequence.EndedWell()) }
-
 // A name is an address in its unit, or else a kind or an id.
 type name struct{ unit, text string }
 
@@ -105,25 +87,22 @@ type ruleOn struct {
 }
 
 // match pairs findings with those of one earlier run, worst with worst, and returns those that came back.
-func (c *Comparison) match(earlier []*Finding, current []findingKey) (recurred map[*Finding]bool) {
-	byAddress := map[ruleOn][]*Finding{}
-	withAddress, withoutAddress := map[ruleOn][]*Finding{}, map[ruleOn][]*Finding{}
+func (c *Comparison) match(earlier []Finding, current []Finding) (recurred map[Finding]bool) {
+	byAddress := map[ruleOn][]Finding{}
+	withAddress, withoutAddress := map[ruleOn][]Finding{}, map[ruleOn][]Finding{}
 	for _, f := range earlier {
-		byKind, kind := withoutAddress, ruleOn{f.Rule, name{text: f.kind}}
+		byKind, kind := withoutAddress, ruleOn{f.Rule, name{text: cmp.Or(kindOf(f.Sequence), f.Resource)}}
 		if f.Address != "" {
-			key := ruleOn{f.Rule, name{f.Unit, f.Address}}
+			key := ruleOn{f.Rule, name{f.Client.Unit, f.Address}}
 			byKind, byAddress[key] = withAddress, append(byAddress[key], f)
-		}
-		if f.kind == "" {
-			kind.text = f.Resource
 		}
 		if kind.text != "" {
 			byKind[kind] = append(byKind[kind], f)
 		}
 	}
-	take := func(byKind map[ruleOn][]*Finding, now findingKey) []*Finding {
-		for _, text := range []string{kindOf(now.sequence), now.sequence.Resource} {
-			if key := (ruleOn{now.rule, name{text: text}}); len(byKind[key]) > 0 {
+	take := func(byKind map[ruleOn][]Finding, now Finding) []Finding {
+		for _, text := range []string{kindOf(now.Sequence), now.Resource} {
+			if key := (ruleOn{now.Rule, name{text: text}}); len(byKind[key]) > 0 {
 				first := byKind[key][:1]
 				byKind[key] = byKind[key][1:]
 				return first
@@ -132,10 +111,10 @@ func (c *Comparison) match(earlier []*Finding, current []findingKey) (recurred m
 		return nil
 	}
 
-	recurred = map[*Finding]bool{}
+	recurred = map[Finding]bool{}
 	for _, now := range current {
-		s := now.sequence
-		matches := byAddress[ruleOn{now.rule, name{s.Client.Unit, s.Address}}]
+		s := now.Sequence
+		matches := byAddress[ruleOn{now.Rule, name{s.Client.Unit, s.Address}}]
 		if matches == nil {
 			matches = take(withoutAddress, now)
 		}
@@ -150,7 +129,7 @@ func (c *Comparison) match(earlier []*Finding, current []findingKey) (recurred m
 		} else if c.status[now] != Known {
 			c.status[now] = Worse
 		}
-		if now.severity >= verdict.Warning && !recurred[matches[0]] {
+		if now.Severity >= verdict.Warning && !recurred[matches[0]] {
 			for _, f := range matches {
 				recurred[f] = true
 			}
@@ -199,9 +178,9 @@ func indexDestroys(result *verdict.Result) destroyIndex {
 }
 
 // showFixed reports whether the destroy was tried again and went well, by evidence that could have shown
-// the finding.
-func (index destroyIndex) showFixed(f *Finding) bool {
-	t, found := index.byAddress[name{f.Unit, f.Address}]
+// the finding. ofKind counts the destroys of that kind in the finding's own run.
+func (index destroyIndex) showFixed(f Finding, ofKind int) bool {
+	t, found := index.byAddress[name{f.Client.Unit, f.Address}]
 	if !found {
 		t, found = index.byResource[name{text: f.Resource}]
 	}
@@ -211,16 +190,16 @@ func (index destroyIndex) showFixed(f *Finding) bool {
 			byKind = index.byKindAlone
 		}
 		// With fewer of its kind than before, it may be the one that is missing.
-		t, found = byKind[name{text: f.kind}]
-		found = found && t.all >= f.ofKind
+		t, found = byKind[name{text: kindOf(f.Sequence)}]
+		found = found && t.all >= ofKind
 	}
 	switch {
 	case !found || t.wentWell < t.all:
 		return false
-	case f.clientFailed:
+	case f.Client.Failed != "":
 		return true
-	case f.outcome == verdict.StillExists:
+	case f.Outcome == verdict.StillExists:
 		return t.confirmed == t.all
 	}
-	return !f.traffic || t.withTraffic > 0
+	return len(f.Steps) == 0 || t.withTraffic > 0
 }

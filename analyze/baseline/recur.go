@@ -64,7 +64,7 @@ func Recurring(results []*verdict.Result) (recurring []*Recurrence) {
 				runs[i].place[s.Key] = place
 			}
 			if s.Severity() >= verdict.Warning && byKey[s.Key] == nil {
-				byKey[s.Key] = &Recurrence{Key: s.Key, Title: verdict.InUnit(s.Client.Unit, cmp.Or(s.Address, kindOf(s)))}
+				byKey[s.Key] = &Recurrence{Key: s.Key, Title: titleOf(s)}
 			}
 		}
 	}
@@ -164,7 +164,7 @@ func orderDifferences(key string, bad, good []run) []OrderDifference {
 		if !allAgree(bad, other.Key, key, first) || !allAgree(good, other.Key, key, !first) {
 			continue
 		}
-		difference := OrderDifference{verdict.InUnit(other.Client.Unit, cmp.Or(other.Address, kindOf(other))), first}
+		difference := OrderDifference{titleOf(other), first}
 		if involved[other.Key] {
 			ofInvolved = append(ofInvolved, difference)
 		} else {

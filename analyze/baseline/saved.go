@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 // ErrNotSaved says that a file is not the JSON output of analyze.
@@ -31,13 +31,27 @@ type savedSequence struct {
 	} `json:"findings"`
 }
 
-// kind is as kindOf.
-func (s savedSequence) kind() string {
-	if s.Address+s.Resource+s.Key == "" && len(s.Findings) > 0 {
-		return s.Findings[0].Summary
+// sequence restores as much as a comparison reads.
+func (saved savedSequence) sequence() (*verdict.Sequence, error) {
+	s := &verdict.Sequence{
+		Key: saved.Key, Address: saved.Address, Resource: saved.Resource, Outcome: saved.Outcome,
+		Target: new(verdict.Resource), Steps: make([]verdict.Step, min(len(saved.Steps), 1)),
 	}
-	return kindName(s.Kind, s.Key, s.Address)
+	s.Target.Kind, s.Client.Unit = saved.Kind, saved.Unit
+	if saved.ClientFailed {
+		s.Client.Failed = trace.OtherError
+	}
+	for _, f := range saved.Findings {
+		severity, known := severities[f.Severity]
+		if !known {
+			return nil, fmt.Errorf("a finding has the severity %q; use info, warning or error", f.Severity)
+		}
+		s.Findings = append(s.Findings, verdict.Finding{Rule: f.Rule, Severity: severity, Summary: f.Summary})
+	}
+	return s, nil
 }
+
+var severities = map[string]verdict.Severity{"info": verdict.Info, "warning": verdict.Warning, "error": verdict.Error}
 
 type savedRun struct {
 	Sequences []savedSequence `json:"sequences"`
@@ -51,25 +65,13 @@ func Read(r io.Reader) (*Baseline, error) {
 	}
 	b := &Baseline{}
 	for _, run := range runs {
-		var findings []*Finding
-		ofKind := map[string]int{}
-		for _, s := range run.Sequences {
-			ofKind[s.kind()]++
-		}
-		for _, s := range run.Sequences {
-			kind := s.kind()
-			for _, f := range s.Findings {
-				severity := slices.Index([]string{verdict.Info.String(), verdict.Warning.String(), verdict.Error.String()}, f.Severity)
-				if severity < 0 {
-					return nil, fmt.Errorf("a finding has the severity %q; use info, warning or error", f.Severity)
-				}
-				findings = append(findings, &Finding{f.Rule, verdict.Info + verdict.Severity(severity), &Destroy{
-					Unit: s.Unit, Address: s.Address, Resource: s.Resource, kind: kind, ofKind: ofKind[kind],
-					outcome: s.Outcome, clientFailed: s.ClientFailed, traffic: len(s.Steps) > 0,
-				}})
+		sequences := make([]*verdict.Sequence, len(run.Sequences))
+		for i, saved := range run.Sequences {
+			if sequences[i], err = saved.sequence(); err != nil {
+				return nil, err
 			}
 		}
-		b.add(findings)
+		b.add(sequences)
 	}
 	return b, nil
 }

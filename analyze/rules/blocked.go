@@ -26,12 +26,7 @@ var blockedByDeleted = Rule{
 	},
 	Example: []string{"DELETE balancers/web     200 OK", "DELETE certificates/web  409 Conflict, in use by balancers/web  ×90"},
 	Promise: cloud.GoneAfterSuccess,
-	check: func(d *track.Destroy) *Finding {
-		f := blocked(d, track.AlreadyDeleted)
-		if f == nil {
-			return nil
-		}
-		o := d.Obstruction
+	check: blockedBy(track.AlreadyDeleted, func(d *track.Destroy, o *track.Obstruction, f *Finding) {
 		other, last := o.Blockers[0].Destroy, o.Refusals.Last()
 		since, state := o.Blockers[0].Resource.Sighting, "which no longer existed"
 		switch {
@@ -67,8 +62,7 @@ var blockedByDeleted = Rule{
 		} else {
 			f.Actions = append(f.Actions, reportIf("If the lag is long", reportToService))
 		}
-		return f
-	},
+	}),
 }
 
 const outlastLag = "To ride it out next time, raise the delete timeout, or put a time_sleep with a destroy_duration between the two."
@@ -134,14 +128,10 @@ var blockedByLive = Rule{
 	Expected:   "Nothing outside the run uses a resource that the run deletes.",
 	Actions:    []advice.Action{detachBlocker},
 	Example:    []string{"DELETE subnets/apps  400 InUseSubnetCannotBeDeleted, in use by networkInterfaces/manual"},
-	check: func(d *track.Destroy) *Finding {
-		f := blocked(d, track.NeverDeleted)
-		if f == nil {
-			return nil
-		}
-		o := d.Obstruction
+	check: blockedBy(track.NeverDeleted, func(d *track.Destroy, o *track.Obstruction, f *Finding) {
 		if o.Unrefused {
-			return heldUnrefused(d, f)
+			heldUnrefused(d, f)
+			return
 		}
 		if o.Blockers == nil {
 			f.Summary = refusedWith(d)
@@ -149,7 +139,7 @@ var blockedByLive = Rule{
 				f.Summary += " This run does not delete what is left in it."
 			}
 			f.Actions = remedy(d, rerun("Empty it, and destroy again."))
-			return f
+			return
 		}
 		state := "which this run does not delete"
 		switch {
@@ -183,12 +173,11 @@ var blockedByLive = Rule{
 			f.Actions = append([]advice.Action{edit("It is in this configuration, and stays. Take its reference to this resource out, and apply that first, with -target="+r.Address.Text+".", "")},
 				cloudAdvice(d, advice.Fix, advice.Inspect)...)
 		}
-		return f
-	},
+	}),
 }
 
 // heldUnrefused covers output that shows only the wait, since a client prints no refusal while it retries.
-func heldUnrefused(d *track.Destroy, f *Finding) *Finding {
+func heldUnrefused(d *track.Destroy, f *Finding) {
 	f.Summary, f.Actions = client(d)+" stopped waiting", remedy(d, detachBlocker)
 	if d.Client.Failed == "" {
 		f.Summary = "The output ends with this destroy still running"
@@ -198,7 +187,6 @@ func heldUnrefused(d *track.Destroy, f *Finding) *Finding {
 	f.Summary += fmt.Sprintf("%s. A probe found it held by %s, which this output does not show being deleted.",
 		duration("after", d.Client.Duration()), titles(d.Obstruction.Blockers))
 	f.Cause = sharedCause("live", d.Obstruction.Blockers)
-	return f
 }
 
 var detachBlocker = rerun("Delete or detach what is in the way, and destroy again.")
@@ -211,12 +199,7 @@ var blockedByUnknown = Rule{
 	Expected:   "Nothing uses the resource any more, or the error says what does.",
 	Actions:    []advice.Action{findUser},
 	Example:    []string{"DELETE subnets/apps  400 DependencyViolation  ×120"},
-	check: func(d *track.Destroy) *Finding {
-		f := blocked(d, track.UnknownBlocker)
-		if f == nil {
-			return nil
-		}
-		o := d.Obstruction
+	check: blockedBy(track.UnknownBlocker, func(d *track.Destroy, o *track.Obstruction, f *Finding) {
 		f.Summary = refusedWith(d)
 		others, deleted := split(o.Suspects, track.Blocker.Stays)
 		if others != nil {
@@ -229,14 +212,13 @@ var blockedByUnknown = Rule{
 		f.involve(o.Suspects)
 		if o.Refusals.Last().Problem.ClearsItself {
 			f.Actions = remedy(d, rerun("Wait for the service to clear it, and destroy again."))
-			return f
+			return
 		}
 		f.Actions = remedy(d, findUser)
 		if !d.Run.Probed && !f.passed && d.Cloud().Probes.FindsHolders(d.Subject().Kind) {
 			f.Actions = append(f.Actions, probeAction(d, "what it is, and the command that clears it"))
 		}
-		return f
-	},
+	}),
 }
 
 var findUser = inspect("Find what still uses it, delete or detach that, and destroy again. If it is a leftover of something already deleted, wait.")

@@ -42,7 +42,7 @@ var failureIgnored = Rule{
 			return f
 		case d.LastFailed().FailedInProgress() && after.Count() > 2 && failure.Until(after.Last()) >= hangTime && !d.Run.Live:
 			f := found(verdict.Error, failure, "failure ignored", fmt.Sprintf(
-				"%s said that the delete failed%s The client went on waiting for it%s.", service(d), reason, lasting("for", failure, after.Last())), after.Last())
+				"%s said that the delete failed%s The client went on waiting for it%s.", service(d), reason, duration("for", failure.Until(after.Last()))), after.Last())
 			f.Actions = []advice.Action{rerun("Mend what the error names, and destroy again."), reportToProvider}
 			return f
 		}

@@ -23,14 +23,10 @@ var blockedByLock = Rule{
 	Expected:   "Locks and deletion protection are removed before a destroy.",
 	Actions:    []advice.Action{removeLock},
 	Example:    []string{"DELETE diagnosticSettings/audit  409 ScopeLocked"},
-	check: func(d *track.Destroy) *Finding {
-		f := blocked(d, track.Protected)
-		if f == nil {
-			return nil
-		}
-		o := d.Obstruction
+	check: blockedBy(track.Protected, func(d *track.Destroy, o *track.Obstruction, f *Finding) {
 		if strings.Contains(d.Client.Error, "lifecycle.prevent_destroy") {
-			return preventedByLifecycle(d, f)
+			preventedByLifecycle(d, f)
+			return
 		}
 		last, why, general := o.Refusals.Last(), "it is protected", removeLock
 		if last.Cause() == cloud.Policy {
@@ -46,18 +42,16 @@ var blockedByLock = Rule{
 		if last.Cause() == cloud.Locked && f.Involved != nil {
 			f.Clause = d.API.Terms().Clauses[cloud.LockIsInherited]
 		}
-		return f
-	},
+	}),
 }
 
 // preventedByLifecycle covers Terraform's own protection, which no cloud or provider has a part in.
-func preventedByLifecycle(d *track.Destroy, f *Finding) *Finding {
+func preventedByLifecycle(d *track.Destroy, f *Finding) {
 	f.Summary = client(d) + " refused the whole plan, because this resource has prevent_destroy in its lifecycle block. So the run destroyed nothing."
 	f.Actions = []advice.Action{edit("If it is meant to go, take prevent_destroy out, and destroy again. It must be a literal, so a module that sets it has to offer a way to do without.", "")}
 	if isAddressable(d) {
 		f.Actions = append(f.Actions, removeFromState(d, "If it is to stay, take it out of the state and destroy the rest"+inUnit(d)+". Mind that it still goes with whatever contains it:"))
 	}
-	return f
 }
 
 var removeLock = rerun("If the resource is meant to go, remove the lock or switch the protection off, and destroy again.")
@@ -71,12 +65,8 @@ var heldByFinalizer = Rule{
 	Actions:    []advice.Action{restoreController},
 	Example:    []string{"DELETE namespaces/app  200 Terminating", "GET    namespaces/app  200 Terminating, example.com/cleanup  ×30"},
 	Promise:    cloud.FinalizersHold,
-	check: func(d *track.Destroy) *Finding {
-		f := blocked(d, track.Finalizers)
-		if f == nil {
-			return nil
-		}
-		o, a := d.Obstruction, d.Client
+	check: blockedBy(track.Finalizers, func(d *track.Destroy, o *track.Obstruction, f *Finding) {
+		a := d.Client
 		hold := o.Refusals.Last()
 		f.Remark, f.Certain = "held", d.Run.Now-d.Start >= hangTime
 		holder := "a finalizer keeps"
@@ -114,8 +104,7 @@ var heldByFinalizer = Rule{
 		case a.Failed == "" && d.Checks.Count < 2 && !hold.ByProbe():
 			f.Severity = verdict.Warning
 		}
-		return f
-	},
+	}),
 }
 
 var restoreController = rerun("Restore the finalizer's controller, or remove what it waits for, and destroy again.")

@@ -64,7 +64,7 @@ var empty200AfterDelete = Rule{
 		}
 		f := found(verdict.Error, last, "should be 404", fmt.Sprintf(
 			"%s accepted the delete, then answered 200 OK with an empty body for the resource%s. The client takes that to mean that it still exists.",
-			service(d), lasting("for", accepted, last)))
+			service(d), duration("for", accepted.Until(last))))
 		if d.IsGone() {
 			f.Severity = verdict.Info
 		}

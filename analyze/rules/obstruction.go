@@ -22,6 +22,17 @@ func firstFew[T any](all []T) []T { return all[:min(len(all), maxNamed)] }
 // hangTime is how long refusals must last, in a run that goes on, before the user is told of them at once.
 const hangTime = 15 * time.Second
 
+// blockedBy returns the check of a rule that is about one reason alone. explain words the finding.
+func blockedBy(reason track.Reason, explain func(*track.Destroy, *track.Obstruction, *Finding)) func(*track.Destroy) *Finding {
+	return func(d *track.Destroy) *Finding {
+		f := blocked(d, reason)
+		if f != nil {
+			explain(d, d.Obstruction, f)
+		}
+		return f
+	}
+}
+
 // blocked starts a finding on a destroy that was obstructed for that reason, or returns nil.
 func blocked(d *track.Destroy, reason track.Reason) *Finding {
 	o := d.Obstruction

@@ -140,11 +140,12 @@ var deleteRejected = Rule{
 
 // leaveBehind gives up on a resource that the service never deletes.
 func leaveBehind(d *track.Destroy) advice.Action {
+	const forget = "If it can stay, or goes with what holds it, take it out of the state"
 	switch {
 	case isAddressable(d):
-		return removeFromState(d, "If it can stay, or goes with what holds it, take it out of the state"+inUnit(d)+", and destroy again:")
+		return removeFromState(d, forget+inUnit(d)+", and destroy again:")
 	case d.Run.Program != "":
-		return rerun("If it can stay, or goes with what holds it, take it out of the state, and destroy again.")
+		return rerun(forget + ", and destroy again.")
 	}
 	return rerun("Leave it out, or delete what holds it.")
 }
@@ -169,7 +170,7 @@ var gaveUpOnTransient = Rule{
 		}
 		tried := "stopped"
 		if !d.Failure.FromText() {
-			tried = fmt.Sprintf("tried %s%s, and stopped", times(len(d.Attempts)), lasting("in", d.First(), d.Failure))
+			tried = fmt.Sprintf("tried %s%s, and stopped", times(len(d.Attempts)), duration("in", d.First().Until(d.Failure)))
 		}
 		f := found(verdict.Warning, d.Failure, "could be retried",
 			fmt.Sprintf("%s turned down %s for the moment, with %s The client %s although a later try could have worked.", service(d), request(d, d.Failure), quote(d, d.Failure), tried))

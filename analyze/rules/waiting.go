@@ -29,7 +29,7 @@ var operationNotPolled = Rule{
 		}
 		return found(verdict.Error, d.Reads.Unchanged.Last(), "the client stops here", fmt.Sprintf(
 			"%s accepted the delete, and the resource stayed. The client read it %s%s and never asked for the operation's result, so the reason is not in this run.",
-			service(d), times(d.Checks.Count), lasting("in", d.Operation.Accepted, d.Checks.Last)))
+			service(d), times(d.Checks.Count), duration("in", d.Operation.Accepted.Until(d.Checks.Last))))
 	},
 	needsWholeRun: true,
 }
@@ -89,7 +89,7 @@ func waitedInVain(d *track.Destroy) *Finding {
 		f.Summary += " It said " + quote(d, last)
 	}
 	if done := d.ReportedDone(); done.Happened() {
-		f.Summary += fmt.Sprintf(" A probe saw the delete finish%s.", lasting("after", accepted, done))
+		f.Summary += fmt.Sprintf(" A probe saw the delete finish%s.", duration("after", accepted.Until(done)))
 	}
 	f.Actions = waitAdvice(d)
 	if last.FromText() {

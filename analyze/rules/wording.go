@@ -27,9 +27,7 @@ func client(d *track.Destroy) string {
 	return "The client"
 }
 
-// lasting words how long passed from a to b, after a preposition, or nothing if the clock does not show it.
-func lasting(preposition string, a, b track.Step) string { return duration(preposition, a.Until(b)) }
-
+// duration words a time after a preposition, or nothing if the clock does not show it.
 func duration(preposition string, elapsed time.Duration) string {
 	if elapsed >= printable.ShortestDuration {
 		return " " + preposition + " " + printable.Duration(elapsed)
@@ -90,8 +88,8 @@ func lastClause(text string) string {
 // code names an error in a word or two.
 func code(s track.Step) string {
 	switch {
-	case s.Problem != nil && s.Problem.Code != "":
-		return s.Problem.Code
+	case s.Code() != "":
+		return s.Code()
 	case s.Word != "":
 		return "the state " + s.Word
 	case s.Call.Status != 0:

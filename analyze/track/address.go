@@ -64,8 +64,6 @@ func (a *Address) EndedBefore(other *Address) bool {
 // StartIsShown reports whether the output holds the line with which the destroy began.
 func (a *Address) StartIsShown() bool { return a.startedAt != 0 }
 
-func (a *Address) hasFailed() bool { return a.Failed != "" }
-
 func (a *Address) lacksID() bool { return a.Started && a.ID == "" }
 
 // MisreadAnswer reports whether the client's error is about an answer that it could not decode.

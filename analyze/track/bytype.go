@@ -97,7 +97,7 @@ func fitByType(a *Address, d *Destroy) int {
 	if a.Timed && d.Start-a.Start < time.Second {
 		score += justStarted
 	}
-	if a.ID == "" && mentionsAny(strings.ToLower(a.Error), mapped(d.Target.IDs, strings.ToLower)) {
+	if mentionsAny(strings.ToLower(a.Error), mapped(d.Target.IDs, strings.ToLower)) {
 		score += inError
 	}
 	if a.Destroys == nil {

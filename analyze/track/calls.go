@@ -45,7 +45,7 @@ func (t *tracker) gatherOtherCalls() *otherCalls {
 			calls.about[a.resource] = nil
 		}
 	}
-	if len(calls.about) == 0 && !slices.ContainsFunc(t.run.Addresses, (*Address).hasFailed) {
+	if len(calls.about) == 0 && !slices.ContainsFunc(t.run.Addresses, func(a *Address) bool { return a.Failed != "" }) {
 		return calls
 	}
 	ofDestroys := map[*verdict.Call]bool{}

@@ -142,12 +142,13 @@ func (s *search) findBlockers() bool {
 	return true
 }
 
-// weighUnnamed settles what no message names. A live user outranks a deleted one, and a deleted one counts
+// weighUnnamed settles what no message names. A live user outranks one that has gone, and that counts
 // only where lag is a fair explanation.
 func (s *search) weighUnnamed() {
 	lasting := !s.d.Cleared.Happened() && !s.run.Gaps && !s.problem.ClearsItself
 	live := s.liveUsers()
-	if lasting && live != nil && s.Reason < SoftDeleted && !slices.ContainsFunc(s.Blockers, Blocker.outranksLiveUser) {
+	isStillGoing := func(b Blocker) bool { return b.Destroy != nil && b.Destroy.Outcome == verdict.Unfinished }
+	if lasting && live != nil && s.Reason < SoftDeleted && !slices.ContainsFunc(s.Blockers, isStillGoing) {
 		s.Reason, s.Blockers = NeverDeleted, live
 		s.Suspects, s.Leftovers = nil, nil
 		return
@@ -184,10 +185,6 @@ func (s *search) liveUsers() []Blocker {
 	})
 }
 
-// outranksLiveUser holds for what the error names, and for what is known not to have gone yet.
-func (b Blocker) outranksLiveUser() bool {
-	return b.Link == Named || b.Destroy.Outcome == verdict.Unfinished
-}
 
 // clearedByClient recognises a client that tries the delete first and, when refused, empties or detaches the
 // resource and tries again.

@@ -31,9 +31,7 @@ const (
 	Blocks   RelationKind = "blocks"
 	MayBlock RelationKind = "may-block"
 	// Owns means that the service made To on behalf of From.
-	Owns     RelationKind = "owns"
-	Contains RelationKind = "contains"
-	Uses     RelationKind = "uses"
+	Owns RelationKind = "owns"
 )
 
 // Left is something that is still there after the run.

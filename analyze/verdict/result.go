@@ -2,6 +2,7 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -112,11 +113,27 @@ type ClientStatus struct {
 }
 
 // Title is the name by which the user knows the resource best.
-func (s *Sequence) Title() string {
-	if s.Address != "" {
-		return s.Address
+func (s *Sequence) Title() string { return cmp.Or(s.Address, s.Short) }
+
+// Kind is the resource's type in its cloud, or "" if nothing shows it.
+func (s *Sequence) Kind() string {
+	if s.Target == nil {
+		return ""
 	}
-	return s.Short
+	return s.Target.Kind
+}
+
+// EndedWell reports whether neither the cloud nor the client says that the destroy failed.
+func (s *Sequence) EndedWell() bool {
+	return (s.Outcome == Gone || s.Outcome == Unverified) && s.Client.Failed == ""
+}
+
+// InUnit names something together with the unit that it belongs to, if any.
+func InUnit(unit, name string) string {
+	if unit == "" {
+		return name
+	}
+	return "[" + unit + "] " + name
 }
 
 // Severity is that of the worst finding, or NoSeverity.

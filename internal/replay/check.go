@@ -58,10 +58,10 @@ func (s *session) check(replayed *verdict.Result) (checks []Check) {
 		now[identityOf(sequence)] = append(now[identityOf(sequence)], sequence)
 	}
 	comparison := baseline.Of(s.recorded).Compare(replayed)
-	byStatus := map[Status][]*baseline.Finding{CameBack: comparison.Recurred, Fixed: comparison.Fixed, NotReplayed: comparison.Unsettled}
+	byStatus := map[Status][]baseline.Finding{CameBack: comparison.Recurred, Fixed: comparison.Fixed, NotReplayed: comparison.Unsettled}
 	for status, findings := range byStatus {
 		for _, f := range findings {
-			id, check := newIdentity(f.Unit, f.Address, f.Resource), Check{Title: f.Title(), Rule: f.Rule}
+			id, check := newIdentity(f.Client.Unit, f.Address, f.Resource), Check{Title: f.Title(), Rule: f.Rule}
 			d, recorded := findRule(before[id], f.Rule)
 			check.Status, check.Reason = s.judge(status, d, recorded, now[id], replayed.Calls)
 			checks = append(checks, check)

@@ -149,7 +149,7 @@ func JSON(w io.Writer, runs []Run) error {
 		if run.Baseline != nil {
 			out.Fixed = []jsonFixed{}
 			for _, f := range run.Baseline.Fixed {
-				out.Fixed = append(out.Fixed, jsonFixed{f.Rule, f.Severity.String(), f.Unit, f.Address, f.Resource})
+				out.Fixed = append(out.Fixed, jsonFixed{f.Rule, f.Severity.String(), f.Client.Unit, f.Address, f.Resource})
 			}
 		}
 		document.Runs = append(document.Runs, out)
