@@ -12,33 +12,25 @@ import (
 	"github.com/deletetrace/deletetrace/trace"
 )
 
-// left lists what is still there after the run, once for each address. The destroys are those of the sequences.
-func left(run *track.Run, destroys []*track.Destroy, sequences []*verdict.Sequence) []verdict.Left {
-	type leftDestroy struct {
-		verdict.Left
-		address *track.Address
-	}
-	var all []leftDestroy
-	for i, d := range destroys {
-		s := sequences[i]
-		if why, reason := whyLeft(d, s); why != "" {
-			item := verdict.Left{Unit: s.Client.Unit, Address: s.Address, Resource: s.Resource, Why: why, Reason: reason, Sequence: s}
-			all = append(all, leftDestroy{item, d.Client})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b leftDestroy) int { return cmp.Compare(b.Sequence.Severity(), a.Sequence.Severity()) })
-
+// left lists what is still there after the run, once for each address.
+func left(run *track.Run) []verdict.Left {
+	destroys := slices.Clone(run.Destroys)
+	slices.SortStableFunc(destroys, func(a, b *track.Destroy) int { return cmp.Compare(b.Sequence.Severity(), a.Sequence.Severity()) })
 	var failed, others []verdict.Left
 	listed := map[*track.Address]bool{}
-	for _, item := range all {
-		switch {
-		case item.address.Started && listed[item.address]:
-		case item.Why == verdict.DestroyFailed:
-			failed = append(failed, item.Left)
-		default:
-			others = append(others, item.Left)
+	for _, d := range destroys {
+		s, a := d.Sequence, d.Client
+		why, reason := whyLeft(d, s)
+		if why == "" || a.Started && listed[a] {
+			continue
 		}
-		listed[item.address] = true
+		listed[a] = true
+		item := verdict.Left{Unit: a.Unit, Address: a.Text, Resource: s.Resource, Why: why, Reason: reason, Sequence: s}
+		if why == verdict.DestroyFailed {
+			failed = append(failed, item)
+		} else {
+			others = append(others, item)
+		}
 	}
 	for _, a := range run.Addresses {
 		item := verdict.Left{Unit: a.Unit, Address: a.Text, Resource: a.ID}

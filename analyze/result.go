@@ -10,51 +10,47 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
-// A builder turns tracked destroys, and the rules' findings, into a result.
-type builder struct {
-	*verdict.Result
-	sequences map[*track.Destroy]*verdict.Sequence
-	resources map[*track.Resource]*verdict.Resource
-}
-
+// fill puts the tracked destroys, and the rules' findings on them, into the result.
 func fill(result *verdict.Result, run *track.Run) {
-	b := builder{
-		Result:    result,
-		sequences: make(map[*track.Destroy]*verdict.Sequence, len(run.Destroys)),
-		resources: make(map[*track.Resource]*verdict.Resource, len(run.Destroys)),
-	}
 	slices.SortStableFunc(run.Destroys, func(a, b *track.Destroy) int { return cmp.Compare(a.Start, b.Start) })
 	findings := rules.Judge(run, result.Calls)
-
-	// shown is parallel to result.Sequences. The other destroys are parts of those.
-	var shown []*track.Destroy
 	parts := map[*track.Destroy][]*track.Destroy{}
-	for _, d := range run.Destroys {
-		if main := d.PartOf(); main != nil && len(findings[d]) == 0 {
-			parts[main] = append(parts[main], d)
-			continue
+	run.Destroys = slices.DeleteFunc(run.Destroys, func(d *track.Destroy) bool {
+		main := d.PartOf()
+		if main == nil || len(findings[d]) > 0 {
+			return false
 		}
-		shown = append(shown, d)
-		result.Sequences = append(result.Sequences, b.newSequence(d))
+		parts[main] = append(parts[main], d)
+		return true
+	})
+	for _, d := range run.Destroys {
+		d.Sequence = newSequence(d)
+		d.Target.Shown = d.Sequence.Target
+		addParts(d.Sequence, parts[d])
+		result.Sequences = append(result.Sequences, d.Sequence)
+		result.Resources = append(result.Resources, d.Sequence.Target)
 	}
-	for main, parts := range parts {
-		b.addParts(b.sequences[main], parts)
-	}
-	for i, d := range shown {
-		s := result.Sequences[i]
+	for _, d := range run.Destroys {
 		for _, f := range findings[d] {
 			for _, related := range f.Involved {
-				f.Related = append(f.Related, verdict.Related{Resource: related.Name, Sequence: b.sequences[related.Destroy]})
+				f.Related = append(f.Related, verdict.Related{Resource: related.Name, Sequence: sequenceOf(related.Destroy)})
 			}
-			s.Findings = append(s.Findings, f.Finding)
+			d.Sequence.Findings = append(d.Sequence.Findings, f.Finding)
 		}
-		b.relate(d.Obstruction, s.Target)
+		addRelations(result, d.Obstruction, d.Sequence.Target)
 	}
-	result.Left = left(run, shown, result.Sequences)
+	result.Left = left(run)
 	result.SlowestPath = slowestPath(result.Sequences)
 }
 
-func (b *builder) newSequence(d *track.Destroy) *verdict.Sequence {
+func sequenceOf(d *track.Destroy) *verdict.Sequence {
+	if d == nil {
+		return nil
+	}
+	return d.Sequence
+}
+
+func newSequence(d *track.Destroy) *verdict.Sequence {
 	a := d.Client
 	s := &verdict.Sequence{
 		Key: cmp.Or(verdict.InUnit(a.Unit, a.Text), d.Target.Kind),
@@ -73,8 +69,6 @@ func (b *builder) newSequence(d *track.Destroy) *verdict.Sequence {
 		addClientTime(s, a)
 	}
 	s.Target = &verdict.Resource{Subject: d.Subject(), Sequence: s}
-	b.Resources = append(b.Resources, s.Target)
-	b.sequences[d], b.resources[d.Target] = s, s.Target
 	return s
 }
 
@@ -91,10 +85,13 @@ func addClientTime(s *verdict.Sequence, a *track.Address) {
 }
 
 // addParts shows detaches, and the like, among the steps of the destroy that they were part of.
-func (b *builder) addParts(s *verdict.Sequence, parts []*track.Destroy) {
+func addParts(s *verdict.Sequence, parts []*track.Destroy) {
+	if parts == nil {
+		return
+	}
 	steps := slices.Clone(s.Steps)
 	for _, part := range parts {
-		b.sequences[part] = s
+		part.Sequence = s
 		s.Start = min(s.Start, part.Start)
 		s.Context = append(s.Context, part.Context()...)
 		for _, step := range part.Steps() {
@@ -147,19 +144,20 @@ func probeWouldSettle(d *track.Destroy) bool {
 	return d.Outcome == verdict.Unverified || d.Ending == track.OperationUnread || d.Ending == track.EmptyReads
 }
 
-func (b *builder) resource(r *track.Resource) *verdict.Resource {
-	if b.resources[r] == nil {
-		b.resources[r] = &verdict.Resource{Subject: r.Subject(), Sequence: b.sequences[r.LastDestroy()]}
-		b.Resources = append(b.Resources, b.resources[r])
+// shownResource adds a resource to the result, unless it is there.
+func shownResource(result *verdict.Result, r *track.Resource) *verdict.Resource {
+	if r.Shown == nil {
+		r.Shown = &verdict.Resource{Subject: r.Subject(), Sequence: sequenceOf(r.LastDestroy())}
+		result.Resources = append(result.Resources, r.Shown)
 	}
-	return b.resources[r]
+	return r.Shown
 }
 
 // maxRelations bounds the blockers, and the suspects, that are kept for one destroy.
 const maxRelations = 32
 
-// relate adds what bears on a destroy that something was in the way of.
-func (b *builder) relate(o *track.Obstruction, target *verdict.Resource) {
+// addRelations adds what bears on a destroy that something was in the way of.
+func addRelations(result *verdict.Result, o *track.Obstruction, target *verdict.Resource) {
 	if o == nil {
 		return
 	}
@@ -171,14 +169,14 @@ func (b *builder) relate(o *track.Obstruction, target *verdict.Resource) {
 				continue
 			case blocker.Resource == nil:
 				from = &verdict.Resource{Subject: blocker.Subject()}
-				b.Resources = append(b.Resources, from)
+				result.Resources = append(result.Resources, from)
 			default:
-				from = b.resource(blocker.Resource)
+				from = shownResource(result, blocker.Resource)
 				if owner := blocker.Resource.OwnedBy(); owner != nil {
-					b.Relations = append(b.Relations, verdict.Relation{From: b.resource(owner), To: from, Kind: verdict.Owns})
+					result.Relations = append(result.Relations, verdict.Relation{From: shownResource(result, owner), To: from, Kind: verdict.Owns})
 				}
 			}
-			b.Relations = append(b.Relations, verdict.Relation{From: from, To: target, Kind: kind})
+			result.Relations = append(result.Relations, verdict.Relation{From: from, To: target, Kind: kind})
 		}
 	}
 	add(o.Blockers, verdict.Blocks)

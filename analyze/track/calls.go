@@ -58,7 +58,7 @@ func (t *tracker) gatherOtherCalls() *otherCalls {
 	operations := map[operationKey]*request{}
 	for i := range t.calls {
 		if call := &t.calls[i]; !call.Probe && !ofDestroys[call] {
-			for _, e := range t.table.eventsOf[call.Label] {
+			for _, e := range t.table.eventsOf[call.Index] {
 				t.gather(calls, operations, Step{e, call})
 			}
 		}

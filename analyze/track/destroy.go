@@ -36,6 +36,8 @@ type Destroy struct {
 	RefusedCreate, Recreated Step
 
 	Class
+	// Sequence is for whoever builds the result, to note where this destroy is shown.
+	Sequence *verdict.Sequence
 
 	// endedBy is the call after which others are about another life of the resource, or 0.
 	endedBy int

@@ -12,7 +12,7 @@ import (
 func (t *tracker) join(call *verdict.Call) {
 	var listings []Step
 	firstPage := true
-	for _, e := range t.table.eventsOf[call.Label] {
+	for _, e := range t.table.eventsOf[call.Index] {
 		switch s := (Step{e, call}); {
 		case t.joinPoll(s):
 		case e.Action == cloud.List:

@@ -185,7 +185,6 @@ func (s *search) liveUsers() []Blocker {
 	})
 }
 
-
 // clearedByClient recognises a client that tries the delete first and, when refused, empties or detaches the
 // resource and tries again.
 func (s *search) clearedByClient() bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/cloud"
 )
 
@@ -28,6 +29,8 @@ type Resource struct {
 	Sighting, LastRead Step
 	// LastWrite is the latest call that created or changed it.
 	LastWrite Step
+	// Shown is for whoever builds the result, as Destroy.Sequence is.
+	Shown *verdict.Resource
 	// knownToClient is unset while only probes have named it.
 	knownToClient bool
 	// writtenBelow is set once a member, or a relationship of it, was changed.

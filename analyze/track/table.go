@@ -21,7 +21,8 @@ type Table struct {
 	labels     map[uint64]*verdict.Label
 	events     map[uint64]*Event
 	identities map[uint64]*identity
-	eventsOf   map[*verdict.Label][]*Event
+	// eventsOf is indexed by Label.Index.
+	eventsOf [][]*Event
 	// buffer and adding are reused from one exchange to the next.
 	buffer encoder
 	adding []*Event
@@ -44,7 +45,6 @@ func NewTable() *Table {
 		labels:        map[uint64]*verdict.Label{},
 		events:        map[uint64]*Event{},
 		identities:    map[uint64]*identity{},
-		eventsOf:      map[*verdict.Label][]*Event{},
 		symbols:       map[uint64]symbol{},
 		texts:         []string{""},
 		same:          []symbol{0},
@@ -108,7 +108,8 @@ func (t *Table) label(l verdict.Label, events []*Event) *verdict.Label {
 	kept := t.labels[sum]
 	if kept == nil {
 		kept = t.copyLabel(l)
-		t.labels[sum], t.eventsOf[kept] = kept, slices.Clone(events)
+		kept.Index = int32(len(t.eventsOf))
+		t.labels[sum], t.eventsOf = kept, append(t.eventsOf, slices.Clone(events))
 	}
 	return kept
 }

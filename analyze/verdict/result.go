@@ -58,6 +58,8 @@ type Label struct {
 	// Status is 0 when no response came.
 	Status           int16
 	Probe, Uncertain bool
+	// Index is its place among the distinct labels of the run.
+	Index int32
 }
 
 // A Sequence is one resource's destroy with every call made for it, up to its re-creation. Every address
