@@ -48,7 +48,8 @@ func newRequest(x *trace.Exchange, name cloud.Name, c *credential) *request {
 			}
 		}
 	}
-	scheme, _, _ := strings.Cut(strings.ToLower(sent.Header.Get("Authorization")), " ")
+	scheme, _, _ := strings.Cut(sent.Header.Get("Authorization"), " ")
+	scheme = strings.ToLower(scheme)
 	if strings.Contains(scheme, "sha") || scheme == "signature" || strings.Contains(sent.URL, "-Signature=") { // SharedKey too
 		r.signedAt = x.Start
 	}
