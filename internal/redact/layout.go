@@ -187,7 +187,7 @@ func (l *layout) roleOf(parent, name string) cloud.Role {
 
 // parameter returns the place of a query's parameter. One that is not declared counts as a field.
 func (l *layout) parameter(name string) place {
-	k := l.key.and(keyOf(name))
+	k := l.key.and(keyOf(name)).with(bit(l.inRequest))
 	declared := rememberedMeaning(k, func() meaning {
 		switch role := l.parameters().role("", name); {
 		case l.Model != nil && l.Model.Field(true, "", name) != cloud.Undeclared:

@@ -16,6 +16,7 @@ func TestNoExchangeChangesWhatBecomesOfAnother(t *testing.T) {
 	for _, line := range []string{
 		site, "GET " + arm + "/tangerine7", "POST " + arm + siteID + "/listKeys", ec2,
 		"GET https://a.example/things/w-1?name=tangerine7", "GET https://b.example/things/w-1?motto=tangerine7",
+		"GET https://a.example/things?filter=papaya7",
 		"GET https://a.example/api/v1/namespaces/default/pods/web", "GET https://compute.googleapis.com/compute/v1/projects/p/global/networks/n",
 		"POST https://cognito-idp.eu-west-1.amazonaws.com/ AWSCognitoIdentityProviderService.AdminGetUser",
 		"POST https://cognito-idp.eu-west-1.amazonaws.com/ AWSCognitoIdentityProviderService.DescribeUserPool",
@@ -29,7 +30,7 @@ func TestNoExchangeChangesWhatBecomesOfAnother(t *testing.T) {
 	}
 	for _, x := range exchanges {
 		x.Request.Header = append(x.Request.Header, trace.Field{Name: "Name", Value: "tangerine7"})
-		x.Response.Header = x.Request.Header
+		x.Response.Header = append(x.Request.Header, trace.Field{Name: "Location", Value: "https://a.example/things?filter=papaya7"})
 	}
 	alone := make([]*trace.Exchange, len(exchanges))
 	for i, x := range exchanges {

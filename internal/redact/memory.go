@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/deletetrace/deletetrace/internal/redact/words"
 	"github.com/deletetrace/deletetrace/trace"
@@ -23,8 +24,8 @@ const (
 // A memory holds hashes of the values that a run's redaction has masked, to find them again in messages:
 // "'hunter22' is not a valid password".
 type memory struct {
-	// key tells this memory's notes from those of other runs.
-	key key
+	// key tells this memory's notes from those of other runs, and from those made before it last forgot something.
+	key atomic.Uint64
 
 	mu sync.RWMutex
 	// byFate keeps the kinds apart, so that a flood of plain values cannot push a credential out.
@@ -43,7 +44,11 @@ const (
 	fates
 )
 
-func newMemory() *memory { return &memory{key: key(rand.Uint64())} }
+func newMemory() *memory {
+	m := new(memory)
+	m.key.Store(rand.Uint64())
+	return m
+}
 
 // A valueSet forgets its older half when it is full.
 type valueSet [2]struct {
@@ -61,7 +66,7 @@ func (m *memory) note(text string, f fate) {
 	if len(text) < shortestEcho {
 		return
 	}
-	noted.get(m.key.with(uint64(f)).and(keyOf(text)), func() answer {
+	noted.get(key(m.key.Load()).with(uint64(f)).and(keyOf(text)), func() answer {
 		switch f {
 		case wasSecret:
 			m.addSecret(text)
@@ -88,6 +93,7 @@ func (m *memory) add(text string, f fate) bool {
 	defer m.mu.Unlock()
 	set := &m.byFate[f]
 	if set[0].values == nil || len(set[0].values) >= generation {
+		m.key.Store(rand.Uint64())
 		set[1] = set[0]
 		set[0].lengths, set[0].values = map[key]uint64{}, map[key]int{}
 	}
