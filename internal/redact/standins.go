@@ -172,7 +172,7 @@ func mayIdentify(text string) bool { return longestNumber(text) > 8 || strings.C
 
 // errorCode keeps the known words of a code. Only a model vouches for others, since users make codes of their own.
 func (s *StandIns) errorCode(text string) string {
-	isCompound := !s.UnknownAPI && has(text[1:], upper|joiner)
+	isCompound := !s.UnknownAPI && text != "" && has(text[1:], upper|joiner)
 	if !isCompound && !words.Term(text) || has(text, delimiter) || mayIdentify(text) {
 		s.hasMessage = true
 		return s.message(text)

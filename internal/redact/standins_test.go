@@ -205,3 +205,13 @@ func TestKeepingNamesStillMasksUnknownWords(t *testing.T) {
 		t.Errorf("%+v", got[0])
 	}
 }
+
+func TestAnErrorCodeCanBeEmpty(t *testing.T) {
+	for _, value := range []string{"", ":"} {
+		x := exchange(ec2, "", 400, "")
+		x.Response.Header = trace.Header{{Name: "X-Amzn-ErrorType", Value: value}}
+		if got := published(x)[0].Response.Header[0].Value; got != value {
+			t.Errorf("%q became %q", value, got)
+		}
+	}
+}
