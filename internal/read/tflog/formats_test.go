@@ -227,3 +227,13 @@ func TestRefusedDeleteWithoutItsRequestIsNamedUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONFieldsGoOnAfterNestedOnes(t *testing.T) {
+	got := ""
+	for name, value := range jsonFields([]byte(`{"a":{"b":1,"c":"}"},"d":[{"e":[1]}],"f":[[1],2],"g":3,"h":{"cut":`)) {
+		got += string(name) + "=" + string(value) + " "
+	}
+	if want := `a={"b":1,"c":"}"} d=[{"e":[1]}] f=[[1],2] g=3 `; got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -39,7 +39,7 @@ func parseJSONEntry(line []byte) jsonEntry {
 	return e
 }
 
-// jsonFields yields an entry's names and raw values. An entry is flat, so that they can be measured as those of
+// jsonFields yields an entry's names and raw values. Most are flat, and so can be measured as those of
 // the text form are, in less than half of a JSON decoder's time.
 func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
@@ -52,6 +52,10 @@ func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
 			name := rest[1 : n-1]
 			rest = trimIndent(rest[n+1:])
 			n = valueLen(rest, ",}")
+			if hasPrefix(rest, "{") || hasPrefix(rest, "[{") || hasPrefix(rest, "[[") {
+				nested, _ := jsontext.NewDecoder(bytes.NewBuffer(rest)).ReadValue() // empty if it is cut off
+				n = len(nested)
+			}
 			if n == 0 || !yield(name, rest[:n]) {
 				return
 			}
