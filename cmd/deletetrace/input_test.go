@@ -30,3 +30,16 @@ func TestRunsPastTheListedOnesAreStillJudged(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsThatAreOnlyCountedKeepTheirNumbers(t *testing.T) {
+	var text strings.Builder
+	for i := range maxListed + 1 {
+		fmt.Fprintf(&text, "aws_eip.e[%d]: Destroying... [id=e-%[1]d]\naws_eip.e[%[1]d]: Destruction complete after 1s\n", i)
+	}
+	const healthy = "Destroy complete!\naws_vpc.a: Destroying... [id=vpc-1]\naws_vpc.a: Destruction complete after 1s\n"
+	text.WriteString(strings.Repeat(healthy, 10) + "Destroy complete!\naws_vpc.a: Destroying... [id=vpc-1]\n\nError: no\n")
+	runs := analyzeFile("-", strings.NewReader(text.String()))
+	if len(runs) != 2 || !strings.HasSuffix(runs[0].Source, "(run 1)") || !strings.HasSuffix(runs[1].Source, "(run 12)") {
+		t.Errorf("got %d runs, from %q to %q", len(runs), runs[0].Source, runs[len(runs)-1].Source)
+	}
+}

@@ -1,11 +1,13 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/deletetrace/deletetrace/analyze/verdict"
 	"github.com/deletetrace/deletetrace/internal/replay/playback"
+	"github.com/deletetrace/deletetrace/trace"
 )
 
 func TestMendedClientThatStillFailsIsChanged(t *testing.T) {
@@ -28,6 +30,23 @@ func TestMendedClientThatStillFailsIsChanged(t *testing.T) {
 		status, reason := s.judge(NotReplayed, d, verdict.Finding{Rule: "failure-ignored", Fault: c.recorded}, []*verdict.Sequence{&again}, nil)
 		if status != c.want || !strings.Contains(reason, "operation-failed") {
 			t.Errorf("%s: %s: %s", name, status, reason)
+		}
+	}
+}
+
+func TestOnlyADestroysOwnRefusalsWithdrawItsFinding(t *testing.T) {
+	for unit, want := range map[string]Status{"": NotReplayed, "other": CameBack} {
+		s := load(t, "ghost-200", nil).session(t)
+		s.outcome = s.cloud.Outcome()
+		at := slices.IndexFunc(s.recorded.Sequences, func(s *verdict.Sequence) bool { return len(s.Findings) > 0 })
+		main := s.recorded.Sequences[at]
+		main.Client.Failed = trace.OtherError
+		refused := *main
+		refused.Client.Unit, refused.Client.Error = unit, playback.RefusalCode
+		replayed := *s.recorded
+		replayed.Sequences = append(slices.Clone(replayed.Sequences), &refused)
+		if checks := s.check(&replayed); len(checks) == 0 || checks[0].Status != want {
+			t.Errorf("with a refusal in the unit %q: %+v", unit, checks)
 		}
 	}
 }
