@@ -15,6 +15,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud/kubernetes"
 	"github.com/deletetrace/deletetrace/cloud/rest"
 	"github.com/deletetrace/deletetrace/internal/base/anyof"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/trace"
 )
 
@@ -67,7 +68,9 @@ func Translate(x *trace.Exchange) cloud.Call {
 // ReadError returns the call that an error tells of. The cloud of the resource's type is asked first.
 func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	failure, ok := readError(text)
-	if ok && failure.Intent == 0 && onlyStopsDeletes(failure.Events[0].Problem) {
+	if unlocking().MatchString(text.Text) {
+		failure.Intent = 0 // the lock that it deletes is no resource
+	} else if ok && failure.Intent == 0 && onlyStopsDeletes(failure.Events[0].Problem) {
 		failure.Intent = cloud.Delete
 		if failure.Operation == "" && failure.Events[0].Action == cloud.Update {
 			failure.Events[0].Action = cloud.Delete
@@ -75,6 +78,8 @@ func ReadError(text cloud.ErrorText) (cloud.Failure, bool) {
 	}
 	return failure, ok
 }
+
+var unlocking = lazy.Compile(`^(?:Error\s+releasing\s+the\s+state\s+lock|Failed\s+to\s+unlock\s+state)`)
 
 // onlyStopsDeletes reports whether nothing else is refused in that way. A create can find a name or a port in use.
 func onlyStopsDeletes(p *cloud.Problem) bool {

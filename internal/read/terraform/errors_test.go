@@ -349,6 +349,7 @@ func TestAFailedCallWithNoAddressIsPresumedADestroys(t *testing.T) {
 		answer  = "googleapi: Error 400: Invalid value, invalid"
 		failed  = "╷\n│ Error: " + answer + "\n╵\n"
 		updated = "│ Error: updating Route Table (rtb-1): " + answer + "\n"
+		planned = "# aws_eip.a will be destroyed\n"
 		done    = "aws_eip.a: Destroying... [id=e]\naws_eip.a: Destruction complete after 1s\n"
 	)
 	for output, want := range map[string]bool{
@@ -357,6 +358,17 @@ func TestAFailedCallWithNoAddressIsPresumedADestroys(t *testing.T) {
 		done + failed:                      true,
 		updated + "╵\n":                    true,
 		"Error: context deadline exceeded": true,
+		"$ terraform destroy\nInitializing the backend...\n" + failed: true,
+		planned + done + "# aws_eip.b will be destroyed\n" + failed:   true,
+
+		planned + done + failed:                                                                  false,
+		"Initializing the backend...\n" + failed:                                                 false,
+		planned + "Saved the plan to: tfplan\n" + failed:                                         false,
+		"$ terraform destroy\n" + done + "Destroy complete!\n" + failed:                          false,
+		"07:08:09.123 STDOUT [a] terraform: aws_eip.a: Destruction complete after 1s\n" + failed: false,
+		"Error: Request failed with status code 403":                                             false,
+		"Error: Error authorizing rules: " + answer:                                              false,
+		`Error: Unable to access object "a.tfstate": ` + answer:                                  false,
 
 		updated:                        false, // its source may be cut off
 		"$ terraform apply\n" + failed: false,

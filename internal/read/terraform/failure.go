@@ -157,15 +157,25 @@ func (f *failure) isPresumedADestroys() bool {
 		return len(r.resources) == 0 && f.call().Intent == 0 && f.isRefusal()
 	case f.origin != fromTerraform, f.client != "", f.hasSnippet, r.completed, r.running > 0, len(r.resources) > 0 && !r.destroys:
 		return false
-	case f.isAboutTheRun(), isAboutSetup(firstClause(f.text)), f.mayBeOfATakenName():
+	case f.isAboutTheRun(), isAboutSetup(firstClause(f.text)), strings.Contains(f.text, ".tfstate"), f.mayBeOfATakenName():
+		return false
+	case r.planned > 0 && r.destroyed >= r.planned:
 		return false
 	}
 	// Many a destroy is an update of some other resource.
-	intent := f.call().Intent
-	mayBeADelete := intent == 0 || intent == cloud.Update && f.whole
-	// Once destroys have begun, little else can fail.
-	begun := r.started && !f.stopsAll()
-	return mayBeADelete && (begun || f.tellsOfACall())
+	call := f.call()
+	mayBeADelete := call.Intent == 0 || call.Intent == cloud.Update && f.whole
+	switch {
+	case !mayBeADelete:
+		return false
+	case r.started && !f.stopsAll():
+		return true // once destroys have begun, little else can fail
+	case f.whole:
+		return f.tellsOfACall()
+	}
+	// It can be another program's, or have lost its source. So it must be a cloud's, and tell of no other work.
+	tellsOfWork := strings.Contains(firstClause(f.text)+" ", "ing ")
+	return f.tellsOfACall() && !tellsOfWork && (call.TimedOut || call.API.Cloud != all.Fallback().Name)
 }
 
 // mayBeOfATakenName reports whether the error is one that a create meets. Where "in use" can only be said
@@ -199,7 +209,7 @@ func (f *failure) tellsOfACall() bool {
 // isAboutSetup reports whether a text speaks of a provider, a module or Terraform's state.
 func isAboutSetup(text string) bool {
 	text = strings.ToLower(text)
-	return anyof.Contains(text, "provider", "registry", "module", "backend", "workspace", "credential") ||
+	return anyof.Contains(text, "provider", "registry", "module", "backend", "workspace", "credential", "assume") ||
 		strings.Contains(text, "state") && !anyof.Contains(text, "waiting for state", "unexpected state")
 }
 

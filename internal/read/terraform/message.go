@@ -39,7 +39,8 @@ func (s *Stream) newMessage(u *unit, from origin) *message {
 	p := s.parser
 	m := &message{failure: failure{round: p.round(u.name), at: p.now(), position: len(p.entries), origin: from, provisioned: u.provisioned}}
 	u.describe(&m.failure)
-	m.alone = s.takesAnyError() && !u.applying
+	// Where other units have told of their work, this one's silence says that it has none.
+	m.alone = s.takesAnyError() && !u.applying && (len(p.entries) == 0 || len(m.round.resources) > 0)
 	u.message = m
 	return m
 }

@@ -52,6 +52,8 @@ func (p *preamble) note(text string, indent int) bool {
 	case anyof.Contains(text, "terraform apply", "tofu apply", "terraform plan", "tofu plan", "=== RUN"):
 		p.destroying = strings.Contains(text, " -destroy")
 		p.applying = !p.destroying
+	case anyof.Contains(text, "terraform init", "tofu init", "Initializing the backend", "Saved the plan to", "use the -out option"):
+		p.applying = !p.destroying
 	}
 	return false
 }

@@ -19,6 +19,8 @@ type round struct {
 	started, completed, interrupted bool
 	// destroys is set once a destroy is planned or has begun.
 	destroys bool
+	// planned counts the destroys that the plan announced, and destroyed those of them that have completed.
+	planned, destroyed int
 	// order numbers the actions.
 	order int
 }
@@ -136,6 +138,9 @@ func (p *Parser) addPlanned(r *round, line progress, at time.Time) *resource {
 		}
 	case !res.planned:
 		res.planned, res.plan.replaced = true, line.replaced
+		if line.verb == plan {
+			r.planned++
+		}
 		p.addEntry(&res.plan, startKinds[line.verb], at)
 	}
 	return res
@@ -174,6 +179,9 @@ func (p *Parser) complete(r *round, a *action, at time.Time) {
 	res.open = slices.DeleteFunc(res.open, func(other *action) bool { return other == a })
 	if !a.assumed {
 		r.running--
+	}
+	if a.verb == destroy && res.planned && !a.deposed {
+		r.destroyed++
 	}
 	switch {
 	case !a.listed:

@@ -71,6 +71,7 @@ func (s *Stream) readBanner(u *unit, text string) bool {
 	switch {
 	case anyof.HasPrefix(text, "Destroy complete!", "Apply complete!"):
 		s.parser.round(u.name).completed = true
+		u.destroying = false // what fails now is a later step
 	case anyof.HasPrefix(text, "No changes.", "Plan: "):
 		u.listing = noListing
 	case strings.Contains(text, ".tftest.hcl... "):
