@@ -30,7 +30,7 @@ func TestNoExchangeChangesWhatBecomesOfAnother(t *testing.T) {
 	}
 	for _, x := range exchanges {
 		x.Request.Header = append(x.Request.Header, trace.Field{Name: "Name", Value: "tangerine7"})
-		x.Response.Header = append(x.Request.Header, trace.Field{Name: "Location", Value: "https://a.example/things?filter=papaya7"})
+		x.Response.Header = trace.Header{{Name: "Name", Value: "tangerine7"}, {Name: "Location", Value: "https://a.example/things?filter=papaya7"}}
 	}
 	alone := make([]*trace.Exchange, len(exchanges))
 	for i, x := range exchanges {

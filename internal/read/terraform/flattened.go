@@ -29,7 +29,7 @@ var knownLines = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`((?:╷ +│|^│ Error: [^│]* │)[^╵]*╵?)|(?:^|\s)(?:` +
 		`(` + object + `: (?:` + strings.Join(verbs, "|") + `)(?: after \w+)?(?: \[(?:id=|\w+ elapsed)[^\[\]]*\]| \((?:ID: |\w+ elapsed)[^()]*\))?)|` +
 		`(# ` + object + ` (?:will be \w+(?: from \w+)?|will no longer be managed|must be replaced|is tainted, so must)|# \(because \S+|` +
-		`Plan: \d+|(?:Destroy|Apply) complete!|Releasing state lock)|` +
+		`Plan: \d+ to (?:add|import)|(?:Destroy|Apply) complete!|Releasing state lock)|` +
 		`([-+~/]+ resource "|<= data "|Outputs:)|` +
 		`(Error:|Warning:|with ` + object + `,)|` +
 		`(on \S+ line \d+(?:, in \w+(?: \S+){0,2})?:))`)

@@ -15,7 +15,7 @@ Terraform will perform the following actions:
   # aws_vpc.a will be destroyed
   # (because aws_vpc.a is not in configuration)
   - resource "aws_vpc" "a" {
-      - script = "on Error: deleting it, use hunter2" -> null
+      - script = "echo Plan: 2 steps; on Error: deleting it, use hunter2" -> null
     }
 
   # module.m["x y"].aws_eip.b must be replaced
