@@ -81,7 +81,7 @@ func (r *reader) addFields(s *source, text []byte) {
 			f.longKey, f.inLong = key, key.field != cloud.FieldIgnored
 			break
 		}
-		n := valueLen(rest, " ")
+		n := valueLen(rest, ' ')
 		if key.field != cloud.FieldIgnored && n > 0 {
 			f.set(key, textValue(r.texts.keep(rest[:n])))
 		}
@@ -100,9 +100,9 @@ func (r *reader) endLong(f *fieldsEntry) {
 	f.inLong, f.long = false, f.long[:0]
 }
 
-// valueLen measures a quoted string, a list of them, or else a bare value up to one of ends. It returns 0 for one
+// valueLen measures a quoted string, a list of them, or else a bare value up to the end byte. It returns 0 for one
 // that is cut off.
-func valueLen(text []byte, ends string) int {
+func valueLen(text []byte, end byte) int {
 	switch {
 	case hasPrefix(text, `"`):
 		return quotedLen(text)
@@ -114,7 +114,7 @@ func valueLen(text []byte, ends string) int {
 		}
 		return 0
 	}
-	if n := bytes.IndexAny(text, ends); n >= 0 {
+	if n := bytes.IndexByte(text, end); n >= 0 {
 		return n
 	}
 	return len(text)

@@ -51,7 +51,7 @@ func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
 			}
 			name := rest[1 : n-1]
 			rest = trimIndent(rest[n+1:])
-			n = valueLen(rest, ",}")
+			n = valueLen(rest, ',')
 			if hasPrefix(rest, "{") || hasPrefix(rest, "[{") || hasPrefix(rest, "[[") {
 				nested, _ := jsontext.NewDecoder(bytes.NewBuffer(rest)).ReadValue() // empty if it is cut off
 				n = len(nested)
@@ -70,7 +70,7 @@ func unquoteJSON(value []byte) []byte {
 	case value[0] == '[':
 		return []byte(gjson.GetBytes(value, "0").String())
 	case value[0] != '"':
-		return value
+		return bytes.TrimRight(value, " }") // of the entry, after its last value
 	case bytes.IndexByte(value, '\\') < 0:
 		return value[1 : len(value)-1]
 	}
