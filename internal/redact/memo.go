@@ -22,7 +22,7 @@ func (k key) and(next key) key {
 func (k key) with(n uint64) key { return k.and(key(n)).and(0) }
 
 // answerBits is how many bits of a key pick its slot, and so are free to hold the answer there.
-const answerBits = 15
+const answerBits = 14
 
 // A memo remembers the recent answers of a pure function, since traffic repeats the same names and values.
 // It holds no text, and is safe for concurrent use.
