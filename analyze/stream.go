@@ -24,7 +24,7 @@ func Run(source trace.Source) (*verdict.Result, error) {
 
 // A batch is small enough that a few of them in flight hold little memory, even with large bodies.
 const (
-	batchExchanges = 64
+	batchExchanges = 256
 	batchBytes     = 1 << 20
 )
 
