@@ -9,12 +9,20 @@ import (
 type Hosts struct {
 	// Domains hold all of its hosts, and the endpoints that it gives to customers.
 	Domains []string
-	// Kind classifies a host under Domains, as HostName spells it.
+	// Kind classifies a host under Domains, as HostName spells it. If it is nil, each is an APIHost.
 	Kind func(host string) HostKind
 	// IsSignIn reports whether a request to one of its API hosts only signs in. Such a call is never stored.
 	IsSignIn func(host, path string) bool
 	// Bundle is how its SDKs are told of a CA bundle, if they have a way of their own.
 	Bundle Bundle
+}
+
+// KindOf returns what a host under Domains serves.
+func (h *Hosts) KindOf(host string) HostKind {
+	if h.Kind == nil {
+		return APIHost
+	}
+	return h.Kind(host)
 }
 
 // A Bundle is a setting that replaces an SDK's roots. Some programs refuse to start under it, so it is

@@ -117,7 +117,7 @@ func Host(host string) (*cloud.Cloud, cloud.HostKind) {
 	host = cloud.HostName(host)
 	for _, c := range Clouds {
 		if cloud.Under(host, c.Hosts.Domains...) {
-			return c, c.Hosts.Kind(host)
+			return c, c.Hosts.KindOf(host)
 		}
 	}
 	return nil, cloud.OtherHost

@@ -64,3 +64,10 @@ func TestSignInCallsOnAnAPIHost(t *testing.T) {
 		}
 	}
 }
+
+func TestACloudNeedNotClassifyItsHosts(t *testing.T) {
+	hosts := cloud.Hosts{Domains: []string{"cloud.example"}}
+	if kind := hosts.KindOf("api.cloud.example"); kind != cloud.APIHost {
+		t.Errorf("got kind %d", kind)
+	}
+}
