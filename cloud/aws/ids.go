@@ -98,6 +98,9 @@ func shorten(id string) string {
 // lastPart returns what follows the last slash, if there is one.
 func lastPart(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
+// isTagged reports whether redaction has put a tag for a value, which is the same wherever it hides that value.
+func isTagged(value string) bool { return strings.HasPrefix(value, trace.Mask+"_") }
+
 // isMasked reports whether redaction or a log has hidden a value.
 func isMasked(value string) bool { return strings.Contains(value, trace.Mask) || isHidden(value) }
 

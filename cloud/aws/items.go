@@ -69,7 +69,7 @@ func (t *translator) identityIn(node *awsapi.Node, requested identity) identity 
 			id[i] = node.Get(fields[i]...)
 		}
 	}
-	if !id.isKnown(kind) {
+	if !id.isKnown(kind) || slices.ContainsFunc(id, isTagged) {
 		return nil
 	}
 	return id

@@ -31,7 +31,7 @@ func (t *translator) readOne() []cloud.Event {
 	for i := range items.all {
 		it := &items.all[i]
 		switch {
-		case it.id == nil || !kind.Own || isStarred(id.last()):
+		case it.id == nil || !kind.Own || !id.isComparable():
 		case isSame(&e.Resource, &it.resource):
 			merge(&e.Resource, &it.resource)
 		default: // the request used a pointer, such as a key's alias, which may point elsewhere tomorrow
@@ -103,7 +103,7 @@ func (t *translator) readMany() []cloud.Event {
 		}
 		if failure, failed := failures[id.last()]; failed && !isNotFound(kind, failure, 0) {
 			t.refuse(e, failure, 0)
-		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && !isStarred(id.last())) {
+		} else if failed || isComplete && (len(items.all) == 0 || len(targets) > 1 && id.isComparable()) {
 			e.State = cloud.Gone
 		}
 	}
@@ -112,7 +112,7 @@ func (t *translator) readMany() []cloud.Event {
 			events = append(events, t.listed(it))
 		}
 	}
-	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnown(kind) {
+	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnown(kind) && !slices.ContainsFunc(scope, isTagged) {
 		listing := &cloud.Listing{Collection: t.collection(kind, scope), Complete: isComplete, Continues: t.continues()}
 		if prefix := t.Params().Get(t.Op.Prefix); prefix != "" {
 			listing.KeyPrefix = t.space.key(kind.Noun, append(scopeOf(kind, scope), prefix)...)

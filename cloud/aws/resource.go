@@ -28,14 +28,20 @@ func (id identity) given() identity {
 	return slices.DeleteFunc(slices.Clone(id), func(value string) bool { return value == "" })
 }
 
-// isKnown reports whether every value that the kind needs is there, and is not redacted.
+// isKnown reports whether every value that the kind needs is there, or a tag in its place.
 func (id identity) isKnown(kind *awsapi.Kind) bool {
 	for i, value := range id {
-		if value == "" && !kind.Slots[i].Optional || strings.Contains(value, trace.Mask) {
+		if value == "" && !kind.Slots[i].Optional || strings.Contains(value, trace.Mask) && !isTagged(value) {
 			return false
 		}
 	}
 	return true
+}
+
+// isComparable reports whether a reply would spell the identity as the request does. A model can mark an id
+// as sensitive in only one of them.
+func (id identity) isComparable() bool {
+	return !isStarred(id.last()) && !slices.ContainsFunc(id, isTagged)
 }
 
 // targets returns what the request names: one identity, or one for each item of a batch.
@@ -74,7 +80,7 @@ func (t *translator) resource(kind *awsapi.Kind, id identity) (r cloud.Resource)
 		t.nameSetting(&r, kind, id)
 		r.Parent = t.parentKey(kind, id, len(id))
 	}
-	if id.last() != "" && !isStarred(id.last()) && !slices.ContainsFunc(id, trace.IsUnknownID) {
+	if id.last() != "" && id.isComparable() && !slices.ContainsFunc(id, trace.IsUnknownID) {
 		r.Collections = []string{t.collection(kind, id)}
 	}
 	return r

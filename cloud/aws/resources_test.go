@@ -2,7 +2,10 @@ package aws
 
 import (
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/deletetrace/deletetrace/cloud"
 )
 
 const (
@@ -325,5 +328,30 @@ func TestLookAlikesStayApart(t *testing.T) {
 				t.Errorf("%v and %v share a key", first, second)
 			}
 		})
+	}
+}
+
+func TestAnIDThatRedactionTagsIsReadBack(t *testing.T) {
+	redacted := func(operation, client string, status int, reply string) cloud.Event {
+		c := rpc("cognito-idp", "AWSCognitoIdentityProviderService."+operation, `{"UserPoolId":"p_1","ClientId":"`+client+`"}`)
+		call, _ := Translate(Redacted(c.gets(status, reply).Exchange))
+		if len(call.Events) != 1 {
+			t.Fatalf("%s gives %+v", operation, call.Events)
+		}
+		return call.Events[0]
+	}
+	const notFound = `{"__type":"ResourceNotFoundException"}`
+	deleted := redacted("DeleteUserPoolClient", "tangerine7", 200, "{}").Resource
+	if strings.Contains(deleted.Key, "tangerine7") || deleted.Collections != nil {
+		t.Errorf("it is not tagged, or a listing that spells it otherwise would show it gone: %+v", deleted)
+	}
+	for reply, want := range map[string]cloud.State{notFound: cloud.Gone, `{"UserPoolClient":{"ClientId":"tangerine7"}}`: cloud.Live} {
+		status := map[cloud.State]int{cloud.Gone: 400, cloud.Live: 200}[want]
+		if read := redacted("DescribeUserPoolClient", "tangerine7", status, reply); read.Resource.Key != deleted.Key || read.State != want {
+			t.Errorf("%s is read as %+v", reply, read)
+		}
+	}
+	if other := redacted("DescribeUserPoolClient", "tangerine8", 400, notFound); other.Resource.Key == deleted.Key {
+		t.Errorf("two clients share the key %s", deleted.Key)
 	}
 }
