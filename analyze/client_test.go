@@ -189,3 +189,33 @@ func TestManyDetachesAreStepsOfOneDestroy(t *testing.T) {
 		t.Errorf("%d sequences, the first with %d steps", len(s), len(s[0].Steps))
 	}
 }
+
+// What stands for the items past the limit is no object that an address could have.
+func TestTheCountedItemsTakeNoAddress(t *testing.T) {
+	var lines strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&lines, "\n0 DELETE $bucket/o%d -> 204", i)
+	}
+	lines.WriteString("\n60 DELETE $bucket/last -> 204\ntf destroyed aws_s3_object.index - at=59.9 seconds=1")
+	if s := judge(t, parseStory("title"+lines.String())).Sequences; s[0].Contents != 1001 || len(s) != 2 || len(s[1].Steps) != 0 {
+		t.Errorf("%d sequences, the first of %d items", len(s), s[0].Contents)
+	}
+}
+
+func TestEveryReadOfAnAddressesOwnResourceIsAStep(t *testing.T) {
+	if s := judge(t, parseStory("title\n1..300/1 GET $a -> $live\ntf failed $tableA timed-out")).Sequences[0]; len(s.Steps) != 300 {
+		t.Errorf("%d steps", len(s.Steps))
+	}
+}
+
+// Weighing each failure against all others would take time that grows with the square of their number.
+func TestAmongVeryManyFailuresNoneTakesAnUnclaimedDelete(t *testing.T) {
+	var lines strings.Builder
+	lines.WriteString("title\n0 DELETE $app/configmaps/c -> $held\ntf failed helm_release.r r timed-out")
+	for i := range 100 {
+		fmt.Fprintf(&lines, "\ntf failed acme_thing.t[%d] - other", i)
+	}
+	if s := judge(t, parseStory(lines.String())).Sequences[0]; len(s.Steps) != 1 || s.Address != "" {
+		t.Errorf("%q has %d steps", s.Address, len(s.Steps))
+	}
+}

@@ -45,7 +45,7 @@ func adviceOn(c *cloud.Case, d *track.Destroy, kinds ...advice.Kind) []advice.Ac
 			return true
 		case a.Kind == advice.Edit:
 			// A deposed object has no configuration: a setting there would act on the new, live one.
-			return d.Run.Program == "" || d.Client.Deposed && setsArgument(a)
+			return d.Client.Deposed && setsArgument(a)
 		}
 		return a.Kind == advice.Fix && hidesName(a.Command)
 	})
@@ -77,7 +77,7 @@ func remedy(d *track.Destroy, general advice.Action) []advice.Action {
 		actions = slices.Insert(actions, i+1, apply)
 		break
 	}
-	if last := actions[len(actions)-1]; last.Kind == advice.Rerun && last.Command == "" && last != applyTarget(d) {
+	if last := actions[len(actions)-1]; last.Kind == advice.Rerun && last != applyTarget(d) {
 		return actions
 	}
 	if d.InProgress {

@@ -65,7 +65,7 @@ var successReportedAsFailure = Rule{
 			return nil
 		case d.Ending == track.UnexpectedState && d.Checks.Last.Happened():
 			answer, said = d.Checks.Last, "was still working on the delete"
-			if answer.State == cloud.Live && !d.Operation.Running.Happened() {
+			if !d.Operation.Running.Happened() {
 				said = "had accepted the delete, and the state had yet to change"
 			}
 		case answer.Cause() == cloud.AlreadyDeleting:
@@ -187,7 +187,7 @@ var destroyFailed = Rule{
 // stoppedOnLiveState reports whether output with no traffic tells of a wait that broke off at a resource in service.
 func stoppedOnLiveState(d *track.Destroy) bool {
 	read := d.Checks.Last
-	return !d.Run.HasTraffic && read.FromText() && read.State == cloud.Live
+	return !d.Run.HasTraffic && d.Client.Failed == trace.OtherError && read.FromText() && read.State == cloud.Live
 }
 
 func failedWords(a *track.Address) string {

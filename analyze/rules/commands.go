@@ -45,7 +45,7 @@ func safeInRun(d *track.Destroy, actions []advice.Action) []advice.Action {
 			a.Text = strings.ReplaceAll(strings.ReplaceAll(a.Text, "destroy again", "run the same command again"), "Destroy again", "Run the same command again")
 		}
 		// A stand-in can be the real name of something else.
-		if d.Run.StandIns && a.Kind == advice.Fix && a.Command != "" {
+		if d.Run.StandIns && a.Kind == advice.Fix {
 			a.Command = "# with stand-ins, so not to be run: " + a.Command
 		}
 	}

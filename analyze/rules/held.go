@@ -76,13 +76,10 @@ var heldByFinalizer = Rule{
 			holder = "the finalizers " + printable.List(names) + " keep"
 		}
 		what := "It"
-		if hold.Key != d.Target.Key && hold.Short != "" {
+		if hold.Key != "" && hold.Key != d.Target.Key {
 			what = "Its " + hold.Short
 		}
 		f.Summary = fmt.Sprintf("%s is marked for deletion, and %s it.%s", what, holder, explanation(hold))
-		if hold.Problem.Explanation == "" && hold.Problem.Message != "" {
-			f.Summary += " It says " + quoted(hold.Problem.Message)
-		}
 		controllers, objects := split(o.Blockers, func(b track.Blocker) bool { return b.Link == track.Enables })
 		// A part that is held has been named already, and its own destroy has the same cause.
 		objects = slices.DeleteFunc(objects, func(b track.Blocker) bool { return b.Resource != nil && b.Resource.Sighting == hold })

@@ -133,7 +133,7 @@ func (j *judge) explainFailure(a *track.Address) {
 	for _, d := range a.Destroys {
 		j.findings[d] = slices.DeleteFunc(j.findings[d], func(f *Finding) bool { return f.rule.lastResort && f != best })
 	}
-	if best == nil || best.Severity == verdict.Error {
+	if best.Severity == verdict.Error {
 		return
 	}
 	// That the client failed is sure. It does not make the case against the service any surer.

@@ -175,7 +175,7 @@ func (s *search) mentioned() (found []Blocker) {
 		}
 		mayHaveBeenDeleted := b.Resource == nil && (mention.Managed || mention.ByID && s.hidesIDs())
 		// A group takes its members along, so one that stays is a symptom of something else.
-		isSymptom := within == target && target.Group && b.Destroy == nil && !s.d.Unsent
+		isSymptom := within == target && target.Group && b.Destroy == nil
 		if mayHaveBeenDeleted || isSymptom {
 			s.Suspects = append(s.Suspects, b)
 		} else {
@@ -241,6 +241,9 @@ func (s *search) blockerOf(r *Resource, link Link) Blocker {
 // locks returns the locks on the scopes that the error names, or else on the target and its containers.
 // Scopes that have no known lock become suspects.
 func (s *search) locks() (found []Blocker) {
+	if s.d.Unsent {
+		return nil // the client's own protection refused, and no lock was asked
+	}
 	scopes, mentions := append(slices.Collect(s.d.Target.containers), s.d.Target), s.problem.Blockers
 	if len(mentions) > 1 && s.find(cmp.Or(mentions[0].Keys...)) == s.d.Target {
 		mentions = mentions[1:] // a message names the target before them

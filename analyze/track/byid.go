@@ -117,9 +117,9 @@ func (index addressIndex) best(r *Resource) *Address {
 	return ranking.best
 }
 
-// isProbedNamesake reports whether what a probe read only has the target's name, as a policy can its role's.
+// isProbedNamesake reports whether what a probe read only has the address's name, as a policy can its role's.
 func (a *Address) isProbedNamesake(r *Resource) bool {
-	return a.Started && !r.knownToClient && a.own != nil && a.own.Kind != r.Kind
+	return !r.knownToClient && a.own != nil && a.own.Kind != r.Kind
 }
 
 // An addressRanking keeps the address that fits a resource of one kind best.

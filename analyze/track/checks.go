@@ -75,7 +75,7 @@ func (d *Destroy) progressed(s Step, progress cloud.Progress) {
 	switch progress {
 	case cloud.Running:
 		extend(&op.Running, s)
-		if s.State == cloud.Gone {
+		if s.State == cloud.Gone && !d.IsGone() {
 			d.Reads.noteGone(s) // its word is "Deleted", which does not end an operation
 		}
 		if d.Reads.Gone.First().Precedes(s) {

@@ -57,16 +57,16 @@ func (t *tracker) resourceFromText(a *Address, api cloud.API, named *identity) *
 	}
 	r := t.resource(ids[0].key)
 	for _, id := range ids {
+		if r.canLearn(id) {
+			t.identify(r, id, api)
+		}
 		// An error and an id can spell one key in two ways, and a probe knows it by either.
-		if other := t.resource(id.key); other != r && other.identity == nil {
+		if other := t.resource(id.key); other.identity == nil {
 			for _, known := range other.users {
 				known.to = r
 			}
 			r.users, r.members = append(r.users, other.users...), append(r.members, other.members...)
 			t.resources[t.table.root(id.key)] = r
-		}
-		if r.canLearn(id) {
-			t.identify(r, id, api)
 		}
 	}
 	return r
@@ -109,7 +109,7 @@ func (t *tracker) textStep(a *Address, f *cloud.Failure, e cloud.Event) Step {
 func (t *tracker) addFromText(a *Address, calls *otherCalls) {
 	f := a.failure
 	e := f.Events[0]
-	if f.TimedOut && e.Word != "" && e.State == cloud.Unknown {
+	if f.TimedOut && e.State == cloud.Unknown {
 		e.State = cloud.Live // whatever the word means, the client had yet to see the resource go
 	}
 	d := t.newClientDestroy(a, f.API, nil)
@@ -167,7 +167,7 @@ func (t *tracker) errorTellsMore(a *Address) bool {
 		return f.Status >= http.StatusBadRequest && p.Cause != cloud.AlreadyDeleting || p.Cause == cloud.Unreachable
 	}
 	// Any prose can pass for a rejection.
-	return a.showsCode() || f.Unsent || p.Cause != cloud.Rejected
+	return a.showsCode() || p.Cause != cloud.Rejected
 }
 
 // addClientDestroy gives an address that has no destroy one from the client's word, and from the writes

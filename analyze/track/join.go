@@ -80,7 +80,7 @@ func (t *tracker) joinDelete(s Step) {
 			d.Reads.Overlapping = read
 			d.record(read, verdict.RoleRead)
 		}
-	} else if s.overflow && len(d.steps) >= maxContentSteps {
+	} else if s.overflow {
 		d.End = max(d.End, s.Call.End)
 		return
 	}

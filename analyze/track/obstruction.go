@@ -147,7 +147,7 @@ func (s *search) findBlockers() bool {
 func (s *search) weighUnnamed() {
 	lasting := !s.d.Cleared.Happened() && !s.run.Gaps && !s.problem.ClearsItself
 	live := s.liveUsers()
-	isStillGoing := func(b Blocker) bool { return b.Destroy != nil && b.Destroy.Outcome == verdict.Unfinished }
+	isStillGoing := func(b Blocker) bool { return b.Destroy.Outcome == verdict.Unfinished }
 	if lasting && live != nil && s.Reason < SoftDeleted && !slices.ContainsFunc(s.Blockers, isStillGoing) {
 		s.Reason, s.Blockers = NeverDeleted, live
 		s.Suspects, s.Leftovers = nil, nil
