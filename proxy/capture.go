@@ -78,6 +78,9 @@ func (c *capture) keepReply(p []byte) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.finished {
+		return
+	}
 	c.reply.add(p, func(bytes int64) bool {
 		_, reply := c.dropped()
 		return (!reply || c.status >= http.StatusBadRequest) && c.reserve(bytes)
@@ -86,7 +89,7 @@ func (c *capture) keepReply(p []byte) {
 
 // dropped reports which of the bodies nobody will read.
 func (c *capture) dropped() (request, reply bool) {
-	if c.id == 0 || c.finished {
+	if c.id == 0 {
 		return true, true
 	}
 	if c.queue.drops == nil {

@@ -80,12 +80,15 @@ func (c *ownedConn) Close() error {
 	return nil
 }
 
-// reset breaks the connection in a way that cannot be taken for its end.
-func (c *ownedConn) reset() {
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		_ = tcp.SetLinger(0)
+// resetOnClose says whether closing breaks the connection, in a way that cannot be taken for its end.
+func (c *ownedConn) resetOnClose(reset bool) {
+	seconds := -1
+	if reset {
+		seconds = 0
 	}
-	_ = c.Close()
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(seconds)
+	}
 }
 
 // discard reads until r ends or has been idle for so long.

@@ -44,7 +44,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, to *target, reco
 	x := &relay{w: w, in: r, capture: p.capture(to, head, r.ContentLength, record)}
 	out, needsHTTP1 := x.outbound(to, p.upstream.exactURL(r.URL, to, uri))
 
-	reply, err := p.upstream.transport(out, needsHTTP1).RoundTrip(out)
+	reply, err := p.upstream.transport(out, needsHTTP1 || r.ProtoMajor == 1).RoundTrip(out)
 	x.mu.Lock()
 	x.answered = true
 	x.mu.Unlock()

@@ -44,6 +44,9 @@ func (p *Proxy) serveHTTP1(socket *ownedConn, client *tls.Conn) {
 	h := &http1Pair{proxy: p, socket: socket, client: client, fromClient: tee{from: client}}
 	h.requests = h.fromClient.messages()
 	defer h.close()
+	if h.mayBeAnotherProtocol() {
+		h.connect()
+	}
 	var err error
 	for err == nil {
 		err = h.readRequest()
@@ -51,6 +54,15 @@ func (p *Proxy) serveHTTP1(socket *ownedConn, client *tls.Conn) {
 	if errors.Is(err, errNotHTTP) || h.unread.Load() {
 		h.passUnread()
 	}
+}
+
+// mayBeAnotherProtocol reports whether the client stays silent, or starts with anything but a request line. It may
+// then be waiting for the service, and never send the head that we would wait for.
+func (h *http1Pair) mayBeAnotherProtocol() bool {
+	_ = h.client.SetReadDeadline(time.Now().Add(helloWait))
+	isRequest, err := h.requests.startsRequest()
+	_ = h.client.SetReadDeadline(time.Time{})
+	return err == nil && !isRequest || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 // passUnread passes on the rest of the client's bytes. As in a tunnel, their end leaves the other direction open.
@@ -70,7 +82,7 @@ func (h *http1Pair) close() {
 		_ = h.fromClient.flush() // The last bytes can come together with the end.
 		_ = h.service.Close()
 	}
-	_ = h.client.Close()
+	_ = h.socket.Close() // Only hangUp may end the TLS stream in good order.
 }
 
 func (h *http1Pair) stopReading() {
@@ -203,27 +215,26 @@ func (h *http1Pair) passReplies() {
 }
 
 func (h *http1Pair) readReply(replies *messageReader) error {
+	if _, err := replies.Peek(1); err != nil {
+		return err
+	}
+	c := h.oldest()
+	if c == nil {
+		// These bytes answer nothing: a 408 on an idle connection, a body after a 204, a reply to a client that left.
+		_, err := replies.Discard(replies.Buffered())
+		return err
+	}
 	head, err := replies.readHead(isStatusLine)
 	if err != nil {
 		return err
 	}
 	status, _ := strconv.Atoi(head.line[1])
-	c := h.oldest()
-	switch {
-	case status < http.StatusOK && status != http.StatusSwitchingProtocols:
+	if status < http.StatusOK && status != http.StatusSwitchingProtocols {
 		return nil
-	case c == nil && status == http.StatusRequestTimeout: // Some services say so as they close an idle connection.
-		return replies.readBody(head.length, func([]byte) {})
-	case c == nil:
-		return errNotHTTP
 	}
 	c.answer(status, head.header, head.length)
 	if c.hasReplyBody(status) {
-		if err := replies.readBody(head.length, c.keepReply); err != nil {
-			if head.length == unstated {
-				h.end(trace.TransportError, err)
-				h.socket.reset() // or the client would take the body for whole
-			}
+		if err := h.readReplyBody(replies, head.length, c); err != nil {
 			return err
 		}
 	}
@@ -233,6 +244,21 @@ func (h *http1Pair) readReply(replies *messageReader) error {
 		h.unread.Store(true)
 		return errNotHTTP
 	}
+	return nil
+}
+
+func (h *http1Pair) readReplyBody(replies *messageReader, length int64, c *capture) error {
+	if length != unstated {
+		return replies.readBody(length, c.keepReply)
+	}
+	// The client would take any other end of the connection for that of the body, even if we are killed.
+	h.socket.resetOnClose(true)
+	if err := replies.readBody(length, c.keepReply); err != nil {
+		h.end(trace.TransportError, err)
+		_ = h.socket.Close()
+		return err
+	}
+	h.socket.resetOnClose(false)
 	return nil
 }
 

@@ -82,13 +82,12 @@ func TestHTTP1PassesByteForByteHoweverItIsCut(t *testing.T) {
 func TestWhatIsNotHTTPPassesUnreadAndIsNoticed(t *testing.T) {
 	const request = "GET / HTTP/1.1\r\n\r\n"
 	for name, c := range map[string]struct{ requests, replies string }{
-		"first line":       {"hello\r\n", "hi"},
-		"later request":    {request + "hello\r\n" + request, okReply + okReply},
-		"two lengths":      {"PUT / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab", okReply},
-		"chunk":            {"PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", okReply},
-		"endless head":     {"GET / HTTP/1.1\r\nX: " + strings.Repeat("x", 2<<20), okReply},
-		"reply":            {request, "hello\r\n" + okReply},
-		"a reply too many": {request, okReply + okReply},
+		"first line":    {"hello\r\n", "hi"},
+		"later request": {request + "hello\r\n" + request, okReply + okReply},
+		"two lengths":   {"PUT / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab", okReply},
+		"chunk":         {"PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", okReply},
+		"endless head":  {"GET / HTTP/1.1\r\nX: " + strings.Repeat("x", 2<<20), okReply},
+		"reply":         {request, "hello\r\n" + okReply},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

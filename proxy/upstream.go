@@ -45,7 +45,7 @@ type upstream struct {
 	dialTCP  dialFunc
 	// replacement, if set, answers every request, and nothing is dialled.
 	replacement http.RoundTripper
-	// http1 is for the requests that net/http would alter over HTTP/2.
+	// http1 is for the requests that came over HTTP/1.1, or that net/http would alter over HTTP/2.
 	plain, http1, negotiated *http.Transport
 }
 
