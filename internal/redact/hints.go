@@ -90,7 +90,7 @@ func (h *hintReader) isReference(start, end int) bool {
 
 func followsRequestLabel(before string) bool {
 	before = strings.TrimRight(before, ":= '\"")
-	return hasSuffixFold(before, "requestid") || hasSuffixFold(before, "request id")
+	return hasSuffixFold(before, "requestid") || hasSuffixFold(before, "request id") || hasSuffixFold(before, "hostid")
 }
 
 func (h *hintReader) hide(start, end int) int {

@@ -59,6 +59,7 @@ var hinted = []string{
 	`{\"name\":\"A\",\"value\":\"‹letmein›\"}`,
 	`failed: {"error":{"code":"InUse","message":"by a","ExtendedCode":"51006","farm":"` + siteID + `","input":"‹x›"}}`,
 
+	"RequestID: 8ZP3NC6V1KD9QW2T, HostID: " + opaqueKey + "=, api error",
 	"The password policy of server sql-prod-01 needs PasswordLength 12",
 	"KMS key " + guid + " and key pair deploy-2026 are in use",
 	"assessments/" + guid + " failed (RequestToken: " + guid + ")",

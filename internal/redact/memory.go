@@ -202,14 +202,20 @@ func (m *memory) hides(f fate, message string, start, end int) bool {
 	bordersOn := func(class byteClass) bool {
 		return start > 0 && is(message[start-1], class) || end < len(message) && is(message[end], class)
 	}
+	value := message[start:end]
+	inLongerID := func() bool {
+		from := strings.LastIndexAny(message[max(0, start-512):start], " \t\n\"'([") + 1 + max(0, start-512)
+		word := message[from:until(message, end, delimiter)]
+		return len(word) > len(value) && isID(word)
+	}
 	switch {
 	case f == wasTagged:
-		return !bordersOn(alphanumeric)
+		// A name can look like a key in one field. A tag for it would make its resource's id another's.
+		return !bordersOn(alphanumeric) && (!m.byFate[wasKept].has(value) || !inLongerID())
 	case f == wasSecret && end-start >= 8:
-		return !isID(message[start:end])
-	case bordersOn(wordByte) || m.byFate[wasKept].has(message[start:end]):
+		return !isID(value)
+	case bordersOn(wordByte) || m.byFate[wasKept].has(value):
 		return false
 	}
-	from := strings.LastIndexAny(message[max(0, start-512):start], " \t\n\"'([") + 1 + max(0, start-512)
-	return !isID(message[from:until(message, end, delimiter)])
+	return !isID(value) && !inLongerID()
 }

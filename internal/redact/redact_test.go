@@ -276,6 +276,21 @@ func TestEchoedSecretsGoAndNamesStay(t *testing.T) {
 	}
 }
 
+func TestATagStaysOutOfAnIDThatWasRequested(t *testing.T) {
+	const name = "cli-test-vm000002PublicIP"
+	id := strings.Replace(siteID, "shop", name, 1)
+	for request, stays := range map[string]bool{"DELETE " + arm + id: true, site: false} {
+		r := redact.New(redact.Default)
+		r.Exchange(exchange(request, "", 202, ""))
+		if nested := r.Exchange(exchange(site, "", 200, `{"a":{"name":"`+name+`"}}`)).Trace().Response.Body.Text; strings.Contains(nested, name) {
+			t.Fatalf("the name is not tagged in %s", nested)
+		}
+		if got := r.Exchange(refusal(id + " is in use")).Trace().Response.Body.Text; strings.Contains(got, id) != stays {
+			t.Errorf("after %s: %s", request, got)
+		}
+	}
+}
+
 func TestRun(t *testing.T) {
 	run := trace.Run{Notes: []string{"could not read https://h/op?s=x"}, Terraform: []trace.TerraformEvent{
 		{Address: "module.a.random_string.b", ID: "letmein"},

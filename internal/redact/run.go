@@ -32,7 +32,7 @@ func (r *Redactor) Run(run trace.Run) Run {
 			run.Versions[i] = trace.Version{Name: identifier(v.Name), Version: identifier(v.Version)}
 		}
 		for _, event := range run.Terraform {
-			r.memory.kept(event.ID)
+			r.memory.kept(r.memory.replace(event.ID, wasTagged))
 		}
 		for i := range run.Terraform {
 			r.event(&run.Terraform[i])

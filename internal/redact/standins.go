@@ -110,7 +110,7 @@ func (s *StandIns) value(at place, text string) string {
 	switch {
 	case len(text) <= 1 || text == trace.Mask || text == "true" || text == "false" || text == "%7B%7D" || isSmallNumber(text) || isTimestamp(text):
 		return text
-	case isID(text):
+	case isWholeID(at, text):
 	case s.isMessage(at), at.role == cloud.ErrorDetail:
 		s.hasMessage = true
 		return s.message(text)

@@ -62,7 +62,7 @@ func (l *layout) allow(at place, v fieldValue) treatment {
 		return keep
 	case at.zone == inFreeForm:
 		return mask
-	case isID(text), at.zone == inFilter:
+	case isWholeID(at, text), at.zone == inFilter:
 		return asID(text)
 	case at.zone == inSettings:
 		return mask
@@ -151,6 +151,12 @@ func (l *layout) allowTerm(v fieldValue) treatment {
 		return scrubText
 	}
 	return keep
+}
+
+// isWholeID tells an id from a text that only starts with one. A name in an id can have blanks, but only a
+// declaration shows that.
+func isWholeID(at place, text string) bool {
+	return isID(text) && (at.role == cloud.Identifier || !strings.Contains(text, " "))
 }
 
 func onlyIf(allowed bool, t treatment) treatment {
