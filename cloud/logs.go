@@ -161,7 +161,8 @@ func (b LoggedBody) Unescaped() string {
 	var plain strings.Builder
 	for text := b.Text; ; {
 		before, after, found := strings.Cut(text, `\`)
-		if plain.WriteString(before); !found {
+		plain.WriteString(before)
+		if !found {
 			return plain.String()
 		}
 		if c, _, tail, err := strconv.UnquoteChar(text[len(before):], 0); err == nil && !unicode.IsPrint(c) {

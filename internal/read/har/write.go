@@ -47,7 +47,8 @@ func (w *Writer) Add(e *trace.Exchange, address string) {
 
 // Close ends the HAR, and returns the first error that writing it met.
 func (w *Writer) Close() error {
-	if w.text("\n]}}\n"); w.err != nil {
+	w.text("\n]}}\n")
+	if w.err != nil {
 		return w.err
 	}
 	return w.w.Flush()
@@ -60,7 +61,8 @@ func (w *Writer) text(text string) {
 }
 
 func (w *Writer) put(before string, value any) {
-	if w.text(before); w.err == nil {
+	w.text(before)
+	if w.err == nil {
 		w.err = json.MarshalWrite(w.w, value, jsontext.AllowInvalidUTF8(true))
 	}
 }

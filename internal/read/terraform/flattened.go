@@ -64,7 +64,8 @@ func (s *Stream) readFlattened(u *unit, text string) bool {
 		return false
 	}
 	read := func(part string) {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			s.readPart(u, part)
 		}
 	}

@@ -105,7 +105,8 @@ func wrapWidth(head []byte) int {
 			clear(endings)
 		}
 		if width >= narrowest && lineWidth(previous) == width {
-			if full++; !startsLine(bytes.Clone(line)) {
+			full++
+			if !startsLine(bytes.Clone(line)) {
 				broken++
 				endings[logline.ShapeOf(previous[len(previous)-8:])] = true
 			}
@@ -144,7 +145,8 @@ func entryOffset(text []byte) int {
 		if n < 0 {
 			return 0
 		}
-		if from += n + 1; logline.LevelLen(text[from-1:]) == 0 {
+		from += n + 1
+		if logline.LevelLen(text[from-1:]) == 0 {
 			continue
 		}
 		for at := max(1, from-longestStamp); at < from; at++ {

@@ -78,7 +78,8 @@ func (s *Scanner) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 	r := &reader{formats: s.formats, units: map[string]*unit{}, parser: terraform.NewParser(nil)}
 	r.console = r.parser.Stream()
 	r.pairs = pairer{each: each, tally: &r.tally}
-	if r.tally.isLater = s.more; s.more {
+	r.tally.isLater = s.more
+	if s.more {
 		s.more = false
 		r.readLine(s.next)
 	}
@@ -95,7 +96,8 @@ func (s *Scanner) Scan(each func(*trace.Exchange)) (trace.Run, error) {
 		midLine = raw[len(raw)-1] != '\n'
 		r.tally.ending = midLine
 		line := logline.Clean(raw)
-		if r.readLine(line); r.atNextRun {
+		r.readLine(line)
+		if r.atNextRun {
 			s.next, s.more = line, true
 			return r.finish(false)
 		}
@@ -132,7 +134,8 @@ func (r *reader) finish(midLine bool) (trace.Run, error) {
 	case !isLog && !recognised && !r.tally.isLater:
 		return trace.Run{}, errUnknown
 	}
-	if run.Format = ConsoleFormat; isLog {
+	run.Format = ConsoleFormat
+	if isLog {
 		run.Format = LogFormat
 	}
 	if !r.clock.stamped && (hasTraffic || !slices.ContainsFunc(run.Terraform, func(e trace.TerraformEvent) bool { return !e.Time.IsZero() })) {

@@ -160,7 +160,8 @@ func consistsOf(text string, lenient bool) bool {
 				return false
 			}
 		case len(word) == 1:
-			if letters++; letters > 2 {
+			letters++
+			if letters > 2 {
 				return false
 			}
 		case !Ordinary(word) && (len(word) != 2 || c|0x20 != 'v' || len(stem) != 1):
