@@ -50,8 +50,10 @@ var blockedByDeleted = Rule{
 		if d.Run.Program != "" {
 			f.Actions[0].Text += " " + outlastLag
 		}
-		if o.Leftovers != nil || f.Fault == verdict.Undetermined || len(cloudAdvice(d, advice.Fix)) > 0 {
-			f.Actions = append(f.Actions, cloudAdvice(d, advice.Fix, advice.Inspect)...)
+		ofCloud := cloudAdvice(d, advice.Fix, advice.Inspect)
+		hasFix := slices.ContainsFunc(ofCloud, func(a advice.Action) bool { return a.Kind == advice.Fix })
+		if o.Leftovers != nil || f.Fault == verdict.Undetermined || hasFix {
+			f.Actions = append(f.Actions, ofCloud...)
 		}
 		if f.Fault == verdict.Undetermined {
 			if !d.Client.StartIsShown() && d.Run.Program != "" {

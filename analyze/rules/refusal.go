@@ -111,6 +111,7 @@ var deleteRejected = Rule{
 		if d.Unsent {
 			f.Summary = "The delete was never sent: " + quote(d, d.Failure)
 		}
+		actions := remedy(d, followError)
 		switch problem, status := d.Failure.Problem, int(d.Failure.Call.Status); {
 		case httpapi.IsMalformed(problem, status):
 			f.Summary += " The fault is in how the request was made, and not in the resource."
@@ -126,13 +127,13 @@ var deleteRejected = Rule{
 			}
 		case d.Failure.Cause() == cloud.Misconfigured:
 			f.Fault, f.Actions = verdict.Configuration, remedy(d, rerun("Mend that, and destroy again."))
-		case remedy(d, followError)[0] != followError: // the cloud knows what to do
-			f.Actions = remedy(d, followError)
+		case actions[0] != followError: // the cloud knows what to do
+			f.Actions = actions
 		case httpapi.IsUnsupported(problem, status):
 			f.Summary += " That reads as a resource which has no delete of its own, so another try will not help."
 			f.Actions = []advice.Action{leaveBehind(d)}
 		default:
-			f.Actions = append(remedy(d, followError), reportIf("If it faults the request itself", reportToProvider))
+			f.Actions = append(actions, reportIf("If it faults the request itself", reportToProvider))
 		}
 		return f
 	},
