@@ -116,7 +116,7 @@ func (t *translator) holderOf(h *holder, item *awsapi.Node) (r cloud.Resource, o
 	for i, path := range h.slots {
 		id[i] = identity(values(path)).last()
 	}
-	if item.Empty() || id.last() == "" || !id.isKnown(kind) || slices.ContainsFunc(id, isTagged) {
+	if item.Empty() || id.last() == "" || !id.isKnownUntagged(kind) {
 		return r, false
 	}
 	r = t.resource(kind, id)

@@ -69,7 +69,7 @@ func (t *translator) identityIn(node *awsapi.Node, requested identity) identity 
 			id[i] = node.Get(fields[i]...)
 		}
 	}
-	if !id.isKnown(kind) || slices.ContainsFunc(id, isTagged) {
+	if !id.isKnownUntagged(kind) {
 		return nil
 	}
 	return id

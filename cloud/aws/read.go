@@ -112,7 +112,7 @@ func (t *translator) readMany() []cloud.Event {
 			events = append(events, t.listed(it))
 		}
 	}
-	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnown(kind) && !slices.ContainsFunc(scope, isTagged) {
+	if targets == nil && t.succeeded() && scope[:len(scope)-1].isKnownUntagged(kind) {
 		listing := &cloud.Listing{Collection: t.collection(kind, scope), Complete: isComplete, Continues: t.continues()}
 		if prefix := t.Params().Get(t.Op.Prefix); prefix != "" {
 			listing.KeyPrefix = t.space.key(kind.Noun, append(scopeOf(kind, scope), prefix)...)

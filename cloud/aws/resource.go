@@ -38,6 +38,11 @@ func (id identity) isKnown(kind *awsapi.Kind) bool {
 	return true
 }
 
+// isKnownUntagged is isKnown where a tag will not do, as in what a reply lists.
+func (id identity) isKnownUntagged(kind *awsapi.Kind) bool {
+	return id.isKnown(kind) && !slices.ContainsFunc(id, isTagged)
+}
+
 // isComparable reports whether a reply would spell the identity as the request does. A model can mark an id
 // as sensitive in only one of them.
 func (id identity) isComparable() bool {
