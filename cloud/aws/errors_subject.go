@@ -156,7 +156,7 @@ func (t *translator) subjectID(parsed *errtext.Text, terraformID, message string
 func wordsOfID(message string) []string {
 	for _, word := range wordsOf(message) {
 		if arn, ok := awsapi.ParseARN(word); ok && arn.Service != "sts" && arn.Service != "iam" {
-			return []string{arnSpace(arn).service, cmp.Or(arnNouns[arn.Service+":"+arn.Type], arn.Type)}
+			return []string{arnSpace(arn).service, nounOfARN(arn)}
 		}
 		if noun := nounOfID(word); noun != "" {
 			return []string{noun}
