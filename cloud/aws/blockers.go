@@ -12,7 +12,7 @@ import (
 // gets them all.
 func referencesIn(message string) []string {
 	const most = 100
-	references := filter(wordsOf(message), isReference)
+	references := filter(wordsOf(message), awsapi.IsReference)
 	return references[:min(len(references), most)]
 }
 

@@ -146,7 +146,7 @@ func (t *translator) subjectID(parsed *errtext.Text, terraformID, message string
 	isWhole := func(id string) bool { return id != "" && !errtext.IsMasked(id) }
 	id := cmp.Or(cmp.Or(filter(ids, isWhole)...), cmp.Or(ids...))
 	// An id can be other than what calls take, as a database's is.
-	if _, op := deleteOf(strings.Fields(parsed.Noun)); op == t.Op && isWhole(parsed.Name) && !isReference(id) {
+	if _, op := deleteOf(strings.Fields(parsed.Noun)); op == t.Op && isWhole(parsed.Name) && !awsapi.IsReference(id) {
 		return parsed.Name
 	}
 	return id

@@ -136,7 +136,7 @@ func identityOf(kind *awsapi.Kind, id string) identity {
 	}
 	values := make(identity, len(kind.Slots))
 	values[len(values)-1] = id
-	if values.isKnown(kind) || kind.Own && isReference(id) {
+	if values.isKnown(kind) || kind.Own && awsapi.IsReference(id) {
 		return values
 	}
 	if parts := strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune(":,/|", r) }); len(parts) == len(values) {

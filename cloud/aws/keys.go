@@ -103,12 +103,6 @@ func referenceKeys(text string) keys {
 	return keys{}
 }
 
-// isReference reports whether a text is an ARN or a unique id.
-func isReference(text string) bool {
-	_, isARN := awsapi.ParseARN(text)
-	return isARN || awsapi.IsUniqueID(text)
-}
-
 // referenced returns the resource of which only an ARN or a unique id is known.
 func referenced(text string) cloud.Resource {
 	r := cloud.Resource{Name: text, Short: shorten(text), IDs: []string{text}}

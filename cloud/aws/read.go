@@ -138,7 +138,7 @@ func (t *translator) listed(it *item) cloud.Event {
 	}
 	// A listing keeps the tombstones of earlier resources of the same name. Only their ARNs tell them apart.
 	r := &e.Resource
-	if at := slices.IndexFunc(r.IDs, isReference); at >= 0 && hasKey(r, r.IDs[at]) {
+	if at := slices.IndexFunc(r.IDs, awsapi.IsReference); at >= 0 && hasKey(r, r.IDs[at]) {
 		r.Key, r.Aliases = r.IDs[at], nil
 	}
 	return e

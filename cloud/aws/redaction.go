@@ -48,7 +48,7 @@ var redaction = cloud.Redaction{
 		cloud.Volatile:  `x-amz-content-sha x-amz-crc x-amz-checksum-crc x-amz-checksum-crcc x-amz-checksum-crcnvme x-amz-checksum-sha`,
 	},
 	Credential: SignatureScope,
-	IsID:       isReference,
+	IsID:       awsapi.IsReference,
 	Terms:      terms,
 	Docs:       "docs.aws.amazon.com/ aws.amazon.com/premiumsupport/ repost.aws/knowledge-center/",
 	Names: `AWSServiceRoleFor* AWSReservedSSO_* ENI-* amazon-rds amazon-elb amazon-elasticache amazon-redshift amazon-elasticsearch

@@ -190,7 +190,7 @@ func isStarredIdentifier(pair string) bool {
 		return false
 	}
 	for i := range starredLength {
-		if isReference(pair[i:]) {
+		if awsapi.IsReference(pair[i:]) {
 			return true
 		}
 	}

@@ -115,7 +115,7 @@ func (t *translator) updates() []cloud.Event {
 		return events
 	}
 	for _, field := range t.Params().Children() {
-		if isReference(field.Text) {
+		if awsapi.IsReference(field.Text) {
 			events = append(events, t.answered(cloud.Update, referenced(field.Text)))
 		}
 	}

@@ -85,8 +85,7 @@ func (c *Call) Salvage() (pairs []string) {
 	read, _ := c.FieldsRead()
 	// What analysis reads is an identifier or a switch, and never a secret.
 	return appendPairs(nil, "", &whole, func(name, value string) bool {
-		_, isARN := ParseARN(value)
-		return read[Lower(name)] || isARN || IsUniqueID(value) || c.Service.Named[name] != "" || slices.Contains(targets, value) ||
+		return read[Lower(name)] || IsReference(value) || c.Service.Named[name] != "" || slices.Contains(targets, value) ||
 			c.Service.routes == nil && (strings.EqualFold(name, "Action") || name == "Version") || name == "Name" && IsIDFilter(value)
 	})
 }

@@ -56,6 +56,12 @@ func IsUniqueID(text string) bool {
 	return digits == 17 || digits == 8 && (prefix == "fs" || prefix == "fsmt" || IsEC2ID(text))
 }
 
+// IsReference reports whether a text is an ARN or a unique id.
+func IsReference(text string) bool {
+	_, isARN := ParseARN(text)
+	return isARN || IsUniqueID(text)
+}
+
 // cutHex splits "prefix-digits", for the two lengths that ids have. It returns no digits for any other text.
 func cutHex(text string) (prefix string, digits int) {
 	for _, digits := range [...]int{8, 17} {
