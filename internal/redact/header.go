@@ -65,7 +65,7 @@ func (m *masker) credential(value string) string {
 	}
 	m.memory.masked(value, true)
 	for cookie := range strings.SplitSeq(value, ";") {
-		m.memory.note(cookie[strings.IndexByte(cookie, '=')+1:], wasSecret)
+		m.memory.masked(cookie[strings.IndexByte(cookie, '=')+1:], true)
 	}
 	return trace.Mask
 }

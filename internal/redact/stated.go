@@ -16,12 +16,9 @@ func (h *hintReader) statedSecret(start, end int) (from, to int) {
 	case hasSuffixFold(name, "passphrase"), hasSuffixFold(name, "password"):
 		from, to = passphraseAfter(h.text, end)
 	case name == "PIN", name == "OTP", strings.EqualFold(name, "passcode"):
-		for _, link := range [...]string{" is ", ": ", "=", " "} {
-			from = end + len(link)
-			if strings.HasPrefix(rest, link) {
-				to = span(h.text, from, digit)
-				break
-			}
+		from = afterLink(h.text, end, " is ", ": ", "=", " ")
+		if from > 0 {
+			to = span(h.text, from, digit)
 		}
 	}
 	if to-from < 4 || isMasked(h.text[from:to]) {
@@ -30,16 +27,21 @@ func (h *hintReader) statedSecret(start, end int) (from, to int) {
 	return from, to
 }
 
+// afterLink returns where a value starts, if one of the links follows the label that ends there, or else 0.
+func afterLink(text string, label int, links ...string) int {
+	for _, link := range links {
+		if strings.HasPrefix(text[label:], link) {
+			return label + len(link)
+		}
+	}
+	return 0
+}
+
 // passphraseAfter finds the plain words that follow a password's label, as far as the last one that no error
 // would use.
 func passphraseAfter(text string, label int) (from, to int) {
 	const longest = 128
-	for _, link := range [...]string{" is ", " was ", ": ", "=", " "} {
-		if strings.HasPrefix(text[label:], link) {
-			from = label + len(link)
-			break
-		}
-	}
+	from = afterLink(text, label, " is ", " was ", ": ", "=", " ")
 	if from == 0 {
 		return 0, 0
 	}

@@ -33,16 +33,17 @@ func (m *masker) url(url string) string {
 	rest, fragment, hasFragment := strings.Cut(url, "#")
 	address, query, hasQuery := strings.Cut(rest, "?")
 	host, path, _ := trace.SplitURL(address)
-	origin, cleanPath := address[:len(address)-len(path)], path
+	origin := address[:len(address)-len(path)]
+	cleanOrigin, cleanPath := origin, path
 	if m.UnknownAPI || !m.isOwnHost(host) {
-		origin, cleanPath = unknownAddress(origin, path, m.signedIn, m.memory.tag)
+		cleanOrigin, cleanPath = unknownAddress(origin, path, m.signedIn, m.memory.tag)
 	}
 	if m.inRequest {
 		cleanPath = rewriteSegments(cleanPath, m.segment)
 	}
 	cleanAddress := address
-	if cleanPath != path || !strings.HasPrefix(address, origin) {
-		cleanAddress = origin + cleanPath
+	if cleanOrigin != origin || cleanPath != path {
+		cleanAddress = cleanOrigin + cleanPath
 	}
 	cleanAddress = commonIdentifier(cleanAddress)
 	cleanQuery := rewritePairs(query, m.Model == nil, m.queryValue)

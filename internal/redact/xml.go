@@ -109,7 +109,7 @@ func (w *xmlWalk) child(parent place) (at place, renamed string) {
 
 func (w *xmlWalk) characters(at place, from, to int) {
 	if from < to && !isBlank(w.text[from:to]) {
-		w.escaped(at, from, to, escapeXMLText)
+		w.escaped(at, from, to, xmlText.Replace)
 	}
 }
 
@@ -128,8 +128,6 @@ func (w *xmlWalk) literal(at place) {
 	from, to := w.scanner.Content()
 	w.replace(from, to, w.visitor.value(at, w.text[from:to]))
 }
-
-func escapeXMLText(text string) string { return xmlText.Replace(text) }
 
 func localName(name string) string { return name[strings.IndexByte(name, ':')+1:] }
 
