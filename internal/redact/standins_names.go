@@ -240,6 +240,9 @@ func (r *renamer) prefixLength(token string, at int) int {
 	}
 	if _, prefixes := defined(); at == 0 || token[at] == 'R' {
 		for _, prefix := range prefixes {
+			if token[at]|0x20 != prefix[0]|0x20 {
+				continue // which spares nearly every comparison
+			}
 			// Case counts only in a prefix that no joiner ends.
 			if strings.HasPrefix(token[at:], prefix) || is(prefix[len(prefix)-1], joiner) && hasPrefixFold(token[at:], prefix) {
 				return len(prefix)
