@@ -23,8 +23,9 @@ func SplitURL(address string) (host, path, query string) {
 	if slash >= 0 {
 		host, path = host[:slash], host[slash:]
 	}
+	// Few hosts have an "@" or a capital, and one look costs less than two searches.
 	for i := range len(host) {
-		if c := host[i]; c-'@' <= 'Z'-'@' || c >= utf8.RuneSelf {
+		if c := host[i]; c == '@' || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf {
 			host = strings.ToLower(host[strings.LastIndexByte(host, '@')+1:])
 			break
 		}

@@ -51,17 +51,22 @@ func jsonFields(line []byte) iter.Seq2[[]byte, []byte] {
 			}
 			name := rest[1 : n-1]
 			rest = trimIndent(rest[n+1:])
-			n = valueLen(rest, ',')
-			if hasPrefix(rest, "{") || hasPrefix(rest, "[{") || hasPrefix(rest, "[[") {
-				nested, _ := jsontext.NewDecoder(bytes.NewBuffer(rest)).ReadValue() // empty if it is cut off
-				n = len(nested)
-			}
+			n = jsonValueLen(rest)
 			if n == 0 || !yield(name, rest[:n]) {
 				return
 			}
 			rest = rest[n:]
 		}
 	}
+}
+
+// jsonValueLen leaves a nested value to the decoder. It returns 0 for one that is cut off.
+func jsonValueLen(text []byte) int {
+	if hasPrefix(text, "{") || hasPrefix(text, "[{") || hasPrefix(text, "[[") {
+		nested, _ := jsontext.NewDecoder(bytes.NewBuffer(text)).ReadValue()
+		return len(nested)
+	}
+	return valueLen(text, ',')
 }
 
 // unquoteJSON reads a string, a literal, or a list of which the first item is enough.

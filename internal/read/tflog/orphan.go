@@ -44,8 +44,8 @@ func (o *orphans) announce(method, url string) {
 
 // addOrphan keeps a response whose request is not in the log, if enough of that can be told.
 func (p *pairer) addOrphan(m *message) {
-	// A log that begins with a call of a provider's start has lost no delete.
 	p.tally.orphans++
+	// A log that begins with a call of a provider's start has lost no delete.
 	if m.format == nil || m.format.StartUp == nil || !m.format.StartUp(m.request.URL, m.operation) {
 		p.tally.lastOrphan = m.at
 	}
@@ -79,6 +79,7 @@ func (p *pairer) inferRequest(e *trace.Exchange) bool {
 	e.Uncertain = true
 	switch status, body := e.Response.Status, e.Response.Body; {
 	case e.Request.URL == "":
+		return false
 	case status == http.StatusNotFound, status == http.StatusOK && body.Text != "":
 		e.Request.Method = http.MethodGet
 	case status >= 400 && strings.Contains(strings.ToLower(body.Text), "delet"):
