@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"github.com/deletetrace/deletetrace/cloud"
 	"github.com/deletetrace/deletetrace/cloud/all"
 	"github.com/deletetrace/deletetrace/internal/base/address"
+	"github.com/deletetrace/deletetrace/internal/base/lazy"
 	"github.com/deletetrace/deletetrace/internal/base/printable"
 	"github.com/deletetrace/deletetrace/internal/replay/loopback"
 	"github.com/deletetrace/deletetrace/internal/replay/playback"
@@ -118,10 +118,10 @@ func isPlain(text string) bool {
 	return len(text) <= maxIDLength && utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) && !loopback.In(text)
 }
 
+var releaseNumber = lazy.Compile(`^\d{1,4}\.\d{1,4}\.\d{1,4}(-(alpha|beta|rc)\d{0,3})?$`)
+
 // IsVersion reports whether a text is the number of a provider's release.
-func IsVersion(text string) bool {
-	return regexp.MustCompile(`^\d{1,4}\.\d{1,4}\.\d{1,4}(-(alpha|beta|rc)\d{0,3})?$`).MatchString(text)
-}
+func IsVersion(text string) bool { return releaseNumber().MatchString(text) }
 
 func (s *session) recordedVersion(provider cloud.Provider) string {
 	for _, v := range s.recorded.Versions {
