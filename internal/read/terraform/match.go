@@ -205,9 +205,10 @@ func (m *matches) byElimination(errors []*rankedError, open []*action) {
 			m.ofADestroy[f] = !certain
 		}
 	case areAlike(fitting):
+		idsDiffer := withoutSpace(fitting[0].text) != withoutSpace(fitting[1].text)
 		for i, a := range left {
 			m.add(fitting[i], a)
-			if withoutSpace(fitting[0].text) != withoutSpace(fitting[1].text) {
+			if idsDiffer {
 				// Nothing says which request was whose.
 				m.errors[a] = []*failure{{text: withoutRequestID(fitting[i].text)}}
 			}
